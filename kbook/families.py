@@ -37,8 +37,8 @@ class _Combination(Kernel):
     def _values(self, X: Array, Z: Array) -> Array:
         other = None if X is Z else Z
         total = np.zeros((len(X), len(Z)))
-        for weight, kernel in zip(self.weights, self.base, strict=True):
-            total += weight * kernel(X, other)
+        for j in np.flatnonzero(self.weights):
+            total += self.weights[j] * self.base[j](X, other)
         return total
 
 

@@ -267,7 +267,7 @@ def _arff_value(field: str) -> str:
 
 
 def _arff(text: str, notes: list[str]) -> Grid:
-    """Dense or sparse ARFF. SciPy's reader takes no sparse rows, strings or accents."""
+    """Dense or sparse ARFF. docs/architecture.md says why no library reads it for us."""
     notes.append("Read as ARFF.")
     lines = ((n, line.strip()) for n, line in enumerate(text.split("\n"), 1))
     lines = ((n, line) for n, line in lines if line and line[0] != "%")

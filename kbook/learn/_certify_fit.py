@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from kbook import _checks as check
 from kbook._checks import Array
 from kbook._records import Record
-from kbook.kernels import Gaussian, Kernel, Polynomial
+from kbook.families import _Combination
+from kbook.kernels import Gaussian, Kernel, Polynomial, _spectrum
 from kbook.learn._certify_input import column_names, table
 
 #: Standardised cells are clipped to this size.
@@ -29,6 +30,8 @@ BIAS = 0.1
 PENALTY = 2.0
 #: The alignment looks at no more rows than this, and holds no more numbers than that.
 ALIGNMENT_ROWS, ALIGNMENT_ENTRIES = 500, 40_000_000
+#: The alignment takes a smaller eigenvalue for rounding noise, as a constant kernel leaves.
+FLAT = 1e-12
 #: Kernels are evaluated on this many rows at a time.
 BLOCK = 512
 
@@ -75,26 +78,15 @@ def gaussians(Z: Array, y: Array) -> tuple[Kernel, ...]:
 
 
 def nonnegative(M: Array, a: Array) -> Array:
-    """The ``v >= 0`` that minimises ``v'Mv - 2 v'a``, by active sets, for a definite M."""
-    v = np.zeros(len(a))
-    for _ in range(3 * len(a)):
-        gain = np.where(v > 0, 0, a - M @ v)
-        if gain.max() <= 1e-9:
-            break
-        free = v > 0
-        free[gain.argmax()] = True
-        while free.any():
-            target = np.zeros(len(a))
-            target[free] = np.linalg.solve(M[np.ix_(free, free)], a[free])
-            blocked = np.flatnonzero(target < 0)
-            if not len(blocked):
-                v = target
-                break
-            steps = v[blocked] / (v - target)[blocked]
-            v = np.maximum(v + steps.min() * (target - v), 0)
-            v[blocked[steps.argmin()]] = 0
-            free = v > 0
-    return v
+    """A ``v >= 0`` that minimises ``|Av - b|``, from the small ``M = A'A`` and ``a = A'b``."""
+    from scipy.optimize import nnls  # a lab imports this module, and has NumPy alone
+
+    values, vectors = _spectrum(M)
+    kept = values > FLAT
+    if not kept.any():
+        return np.zeros(len(a))
+    lengths, axes = np.sqrt(values[kept]), vectors[:, kept].T
+    return np.asarray(nnls(lengths[:, None] * axes, axes @ a / lengths)[0])
 
 
 def align(base: Sequence[Kernel], Z: Array, y: Array) -> Array:
@@ -108,8 +100,7 @@ def align(base: Sequence[Kernel], Z: Array, y: Array) -> Array:
         if size[j] > 0:
             K = K / size[j]
             centred[j] = (K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()).ravel() / m
-    M = centred @ centred.T + 1e-10 * np.eye(len(base))  # definite, even if two kernels are equal
-    v = nonnegative(M, centred @ np.outer(y, y).ravel() / m)
+    v = nonnegative(centred @ centred.T, centred @ np.outer(y, y).ravel() / m)
     if not v.any():  # nothing aligns, as when these rows are all of one class
         v = np.ones(len(base))
     return np.asarray(v / v.sum() / np.where(size > 0, size, np.inf))
@@ -119,18 +110,13 @@ def blocks(n: int) -> list[slice]:
     return [slice(start, start + BLOCK) for start in range(0, n, BLOCK)]
 
 
-@dataclass(frozen=True, eq=False)
-class Mixture(Kernel):
-    """A combination of the ``base`` kernels with non-negative ``weights``."""
-
-    base: tuple[Kernel, ...]
-    weights: Array
+class Mixture(_Combination):
+    """A combination of the ``base`` kernels with non-negative ``weights``, a block at a time."""
 
     def _values(self, X: Array, Z: Array) -> Array:
-        K = np.zeros((len(X), len(Z)))
-        for j in np.flatnonzero(self.weights):
-            for rows in blocks(len(X)):
-                K[rows] += self.weights[j] * self.base[j](X[rows], Z)
+        K = np.empty((len(X), len(Z)))
+        for rows in blocks(len(X)):
+            K[rows] = super()._values(X[rows], Z)
         return K
 
 

@@ -168,11 +168,14 @@ class KernelLearner(ClassifierMixin, BaseEstimator):
         self.scale_ = np.where((spread > 0) & self.standardise, spread, 1.0)
         self.X_fit_ = self._scaled(rows)
 
+        factors = compute_class_weight(
+            self.class_weight, classes=self.classes_, y=self.classes_[index], sample_weight=weight
+        )
         form = {
             "gamma": self.gamma,
             "C": self.C if self.gamma is None else None,
             "bias": self.bias,
-            "sample_weight": weight * self._class_weights(index, weight)[index],
+            "sample_weight": weight * factors[index],
         }
         positive = range(len(self.classes_)) if len(self.classes_) > 2 else [1]
         targets = [np.where(index == c, 1.0, -1.0) for c in positive]
@@ -225,12 +228,6 @@ class KernelLearner(ClassifierMixin, BaseEstimator):
         keys = np.c_[np.nan_to_num(X[kept], nan=np.inf), index]
         _, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         return X[kept][first], index[first], np.bincount(group.ravel(), weight[kept])
-
-    def _class_weights(self, index: Any, weight: Array) -> Array:
-        if self.class_weight == "balanced":
-            totals = np.bincount(index, weight)
-            return totals.mean() / totals
-        return compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_)
 
     def _scaled(self, X: Array) -> Array:
         filled = np.where(np.isnan(X), self.mean_, X)

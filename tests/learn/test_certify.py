@@ -152,7 +152,7 @@ def test_the_fit_is_ridge_regression_on_all_rows_alike(chosen):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_active_sets_agree_with_scipy(seed):
+def test_least_squares_from_the_normal_equations(seed):
     rng = np.random.default_rng(seed)
     A, b = rng.standard_normal((30, 12)) + 2 * rng.standard_normal((30, 1)), rng.random(30)
     assert fit.nonnegative(A.T @ A, A.T @ b) == pytest.approx(nnls(A, b)[0], abs=1e-8)
@@ -304,10 +304,10 @@ def test_the_smallest_sample_with_the_most_kernels():
     assert 0.3 < certify(X[:20], Y[:20], kernels=[kernels.Delta()] * 2000).bound <= 1
 
 
-def test_it_needs_numpy_alone():
+def test_it_needs_only_numpy_and_scipy():
     program = """
 import sys
-sys.modules.update(dict.fromkeys(["scipy", "sklearn", "pandas", "joblib"]))
+sys.modules.update(dict.fromkeys(["sklearn", "pandas", "joblib"]))
 from kbook import datasets, learn
 data = datasets.rings(300)
 assert learn.certify(data.X, data.y).bound < 0.5

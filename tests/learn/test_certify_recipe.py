@@ -161,10 +161,14 @@ def test_a_column_with_some_zeros_still_varies():
     assert len(fit.gaussians(np.array([[0.0], [1.0]]), np.array([1.0, -1.0]))) == 4
 
 
-def test_the_active_sets_where_weights_must_leave_again():
-    rng = np.random.default_rng(0)
-    for A, b in zip(rng.normal(size=(150, 6, 6)), rng.normal(size=(150, 6)), strict=True):
-        assert fit.nonnegative(A.T @ A, A.T @ b) == pytest.approx(nnls(A, b)[0], rel=1e-6, abs=1e-8)
+@pytest.mark.parametrize("seed", range(10))
+def test_a_repeated_kernel_gets_one_weight(seed):
+    """Every positive weight is paid for, so spreading one over copies would cost."""
+    Z = np.random.default_rng(seed).normal(size=(20, 2)) + Y[:, None]
+    base = [kernels.Gaussian(0.5), kernels.Linear(), fit.CONSTANT]
+    once, often = fit.align(base, Z, Y), fit.align(base * 7, Z, Y).reshape(7, 3)
+    assert often.sum(axis=0) == pytest.approx(once, abs=1e-8)
+    assert (often > 0).sum() == (once > 0).sum()
 
 
 def test_alignment_ignores_the_size_of_a_kernel_and_a_zero_one():
