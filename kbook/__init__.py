@@ -4,6 +4,8 @@ The mathematics and the labs need NumPy alone. Plotting, widgets and scikit-lear
 the first call that needs them.
 """
 
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from kbook.claims import Claim, Verdict
@@ -15,6 +17,22 @@ if TYPE_CHECKING:
 
 __version__ = "1.0"
 __all__ = ["Claim", "Verdict", "draw", "show"]
+
+#: The public modules. ``import kbook`` reaches each, and loads it on first use.
+_MODULES = (
+    *("kernels", "families", "predictors", "covers", "shattering", "rademacher", "bounds"),
+    *("learn", "datasets", "labs", "scene"),
+)
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES})
 
 
 def show(lab: str, /, **values: float | str) -> "LabWidget":

@@ -16,7 +16,6 @@ from kbook._checks import Array
 from kbook.claims import Claim
 
 __all__ = [
-    "Definition1",
     "Delta",
     "Gaussian",
     "Kernel",

@@ -14,7 +14,7 @@ from kbook._checks import Array
 from kbook.claims import Claim
 from kbook.kernels import _root, _spectrum
 
-__all__ = ["Lemma1", "error", "hinge", "lemma1", "margin_error"]
+__all__ = ["error", "hinge", "lemma1", "margin_error"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -16,20 +16,12 @@ from kbook.bounds._covering import (
     log_theorem1,
 )
 from kbook.bounds._earlier import lanckriet, lanckriet_convex, lanckriet_spectral, lanckriet_trace
-from kbook.bounds._estimation import (
-    Theorem2Terms,
-    covering,
-    finite_union,
-    theorem2,
-    theorem2_terms,
-)
-from kbook.bounds._formula import Formula, as_printed, terms
+from kbook.bounds._estimation import covering, finite_union, theorem2
+from kbook.bounds._formula import as_printed, terms
 from kbook.bounds._inverse import sample_size
 from kbook.bounds._sharper import repaired, sharper
 
 __all__ = [
-    "Formula",
-    "Theorem2Terms",
     "as_printed",
     "covering",
     "finite_union",
@@ -47,5 +39,4 @@ __all__ = [
     "sharper",
     "terms",
     "theorem2",
-    "theorem2_terms",
 ]

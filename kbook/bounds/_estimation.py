@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from kbook import _checks as check
-from kbook._records import Record
 from kbook.bounds._covering import log_sauer
 from kbook.bounds._formula import (
     Formula,
@@ -17,7 +15,6 @@ from kbook.bounds._formula import (
     log_ratio,
     positive,
     surprise,
-    terms,
     total,
 )
 
@@ -59,7 +56,11 @@ def theorem2(
 ) -> Formula:
     """Theorem 2: with probability ``1 - delta``, no estimation error exceeds this number.
 
-    It is ``√(8 (2 + kernel + margin + log(1 / delta)) / n)``; see `Theorem2Terms`.
+    It is ``√(8 (2 + kernel + margin + log(1 / delta)) / n)``, with these `terms`:
+
+    - ``kernel = d log(128 e n³ B / (gamma² d))`` is the price of choosing the kernel.
+    - ``margin = 256 (B / gamma²) log(gamma e n / (8 √B)) log(128 n B / gamma²)`` is paid for one
+      kernel too.
 
     Parameters
     ----------
@@ -98,45 +99,3 @@ def theorem2(
         or at_most("d", d, "128n³B/γ²", 128 * n * n * n * hardness)
     )
     return _under_the_root(n, parts, outside)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Theorem2Terms(Record):
-    """The numerator of Theorem 2, term by term.
-
-    Attributes
-    ----------
-    constant
-        The leading 2.
-    kernel
-        ``d log(128 e n³ B / (gamma² d))``, the price of choosing the kernel.
-    margin
-        ``256 (B / gamma²) log(gamma e n / (8 √B)) log(128 n B / gamma²)``, paid for one kernel too.
-    confidence
-        ``log(1 / delta)``.
-    total
-        Their sum.
-    bound
-        ``√(8 total / n)``.
-    """
-
-    constant: float
-    kernel: float
-    margin: float
-    confidence: float
-    total: float
-    bound: float
-
-
-def theorem2_terms(
-    n: float, d: float, gamma: float, delta: float = 0.05, B: float = 1.0, base: float = math.e
-) -> Theorem2Terms:
-    """The terms of `theorem2`, for the same arguments and on the same domain.
-
-    >>> parts = theorem2_terms(10**6, d=10, gamma=0.2)
-    >>> round(parts.kernel), round(parts.margin)
-    (482, 1558541)
-    """
-    parts = terms(theorem2, n, d, gamma, delta, B, base)
-    value = theorem2(n, d, gamma, delta, B, base)
-    return Theorem2Terms(**parts, total=sum(parts.values()), bound=value)

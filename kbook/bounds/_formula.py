@@ -3,12 +3,12 @@
 import functools
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import ParamSpec
 
 from kbook import _checks as check
-from kbook._records import Record
+from kbook._records import Record, pretty
 
 P = ParamSpec("P")
 
@@ -35,6 +35,17 @@ class Formula(Record):
     terms: Mapping[str, float] = field(repr=False)
     outside: str = ""
     _printed: "Formula | None" = field(default=None, repr=False)
+
+
+class Terms(dict[str, float], Record):
+    """A dictionary of the terms. A notebook shows it as a table, with the bound that they give."""
+
+    def __init__(self, formula: Formula) -> None:
+        super().__init__(formula.terms)
+        self._bound = formula.value
+
+    def _rows(self) -> Iterable[tuple[str, str]]:
+        return [(name, pretty(value)) for name, value in (*self.items(), ("bound", self._bound))]
 
 
 def total(parts: Mapping[str, float], outside: str = "", printed: Formula | None = None) -> Formula:
@@ -74,7 +85,7 @@ def _formula_of(function: Callable[..., float]) -> Callable[..., Formula]:
     return _FORMULAS[function]
 
 
-def terms(bound: Callable[P, float], /, *args: P.args, **kwargs: P.kwargs) -> dict[str, float]:
+def terms(bound: Callable[P, float], /, *args: P.args, **kwargs: P.kwargs) -> Terms:
     """The named terms of a bound of this module, at arguments inside its domain.
 
     They add up to the bound, except for `covering`, `theorem2`, `sharper` and `repaired`, which
@@ -84,7 +95,7 @@ def terms(bound: Callable[P, float], /, *args: P.args, **kwargs: P.kwargs) -> di
     >>> terms(finite_union, n=100, N=1, gamma=0.5)["margin"]
     0.4
     """
-    return dict(_valid(_formula_of(bound)(*args, **kwargs)).terms)
+    return Terms(_valid(_formula_of(bound)(*args, **kwargs)))
 
 
 def as_printed(bound: Callable[P, float], /, *args: P.args, **kwargs: P.kwargs) -> Formula:

@@ -5,35 +5,20 @@ named ``..._bound`` is a margin bound as a function of numbers: it is what is ad
 loss, and it works with `kbook.bounds.sample_size` and `kbook.bounds.terms`.
 """
 
-from kbook.rademacher._averages import Average, average, complexity
+from kbook.rademacher._averages import average, complexity
 from kbook.rademacher._ceilings import (
-    Ceiling,
     chaos_average,
     clipped_average,
     convex_average,
     khintchine,
     linear_average,
 )
-from kbook.rademacher._clipped import Clipping, clipping
-from kbook.rademacher._earlier import (
-    EarlierBounds,
-    Lemma12,
-    Lemma13,
-    earlier_bounds,
-    lemma12,
-    lemma13,
-)
+from kbook.rademacher._clipped import clipping
+from kbook.rademacher._earlier import earlier_bounds, lemma12, lemma13
 from kbook.rademacher._margin import additive_bound, chaos_bound, convex_bound, linear_bound
-from kbook.rademacher._sum import SumWitness, sum_witness
+from kbook.rademacher._sum import sum_witness
 
 __all__ = [
-    "Average",
-    "Ceiling",
-    "Clipping",
-    "EarlierBounds",
-    "Lemma12",
-    "Lemma13",
-    "SumWitness",
     "additive_bound",
     "average",
     "chaos_average",

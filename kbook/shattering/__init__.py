@@ -4,37 +4,13 @@ A `witness` proves a lower bound on a pseudodimension, and `impossible` proves t
 cannot occur. Signs are strict: a value that equals its threshold has none.
 """
 
-from kbook.shattering._facts import (
-    Comparison,
-    Shattering,
-    Warren,
-    fact4,
-    fact5,
-    fact6,
-    log_warren,
-    warren,
-)
+from kbook.shattering._facts import fact4, fact5, fact6, log_warren, warren
 from kbook.shattering._lemmas import lemma7, lemma8, lemma9, lemma10, lemma11, lemma11_count
-from kbook.shattering._low_rank import LowRank, low_rank
-from kbook.shattering._patterns import (
-    Impossible,
-    Patterns,
-    Pseudodimension,
-    impossible,
-    patterns,
-    pseudodimension,
-)
-from kbook.shattering._witnesses import Witness, witness
+from kbook.shattering._low_rank import low_rank
+from kbook.shattering._patterns import impossible, patterns, pseudodimension
+from kbook.shattering._witnesses import witness
 
 __all__ = [
-    "Comparison",
-    "Impossible",
-    "LowRank",
-    "Patterns",
-    "Pseudodimension",
-    "Shattering",
-    "Warren",
-    "Witness",
     "fact4",
     "fact5",
     "fact6",

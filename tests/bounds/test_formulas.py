@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import pickle
 
 import mpmath
 import numpy as np
@@ -105,18 +106,20 @@ def test_reference_values(base, row):
 
 
 def test_terms_of_theorem2():
-    parts = bounds.theorem2_terms(1024, d=4, gamma=1, delta=1 / 8, B=4, base=2)
+    parts = bounds.terms(bounds.theorem2, 1024, d=4, gamma=1, delta=1 / 8, B=4, base=2)
     log_e = math.log2(math.e)
-    assert (parts.constant, parts.confidence) == pytest.approx((2, 3))
-    assert parts.kernel == pytest.approx(4 * (37 + log_e))
-    assert parts.margin == pytest.approx(1024 * (6 + log_e) * 19)
-    assert parts.total == pytest.approx(5 + parts.kernel + parts.margin)
-    assert parts.bound == pytest.approx(math.sqrt(parts.total / 128))
-    assert bounds.theorem2_terms(1000, 3, 0.5).bound == bounds.theorem2(1000, 3, 0.5)
+    kernel, margin = 4 * (37 + log_e), 1024 * (6 + log_e) * 19
+    assert parts == pytest.approx(
+        {"constant": 2, "kernel": kernel, "margin": margin, "confidence": 3}
+    )
+    shown = dict(line.split() for line in str(parts).splitlines())
+    assert list(shown) == [*parts, "bound"]
+    assert shown["bound"] == f"{math.sqrt((5 + kernel + margin) / 128):.2f}"
+    assert pickle.loads(pickle.dumps(parts)) == parts.copy() == parts
 
 
 def test_one_kernel_has_no_kernel_term():
-    assert bounds.theorem2_terms(1000, 0, 0.5).kernel == 0
+    assert bounds.terms(bounds.theorem2, 1000, 0, 0.5)["kernel"] == 0
     assert bounds.log_lemma3(1, 5, 0) == bounds.log_function_cover(1, 5, 0) == 0
 
 

@@ -6,6 +6,9 @@ The lists beside this file only grow. Each test prints the lines to add for anyt
 import importlib
 import inspect
 import re
+import subprocess
+import sys
+import typing
 from pathlib import Path
 
 import pytest
@@ -15,8 +18,14 @@ import kbook
 from _ext import contents
 from _ext.cache import ROOT
 from _ext.headings import slug
+from _ext.site import results
 from kbook import labs
+from kbook._records import Record
 from kbook.controls import Choice
+from kbook.learn._certify_bounds import Row, Table
+
+API = (ROOT / "chapters" / "api.md").read_text(encoding="utf-8")
+MODULES = [importlib.import_module(name) for name in re.findall(r"automodule:: (\S+)", API)]
 
 
 def released(name):
@@ -31,20 +40,36 @@ def anchors():
                 yield f"chapters/{page.stem}.html#{anchor}"
 
 
+def arguments(function):
+    return [
+        p.name if p.kind is p.KEYWORD_ONLY else f"{i}:{p.name}"
+        for i, p in enumerate(inspect.signature(function).parameters.values())
+    ]
+
+
+def attributes(kind, path=""):
+    """What a reader can reach from an object of this type, as ``.field.field``."""
+    yield from (f"{path}.{name}" for name in results.methods(kind))
+    for name, hint in results.fields(kind).items():
+        yield f"{path}.{name}"
+        for inner in (hint, *typing.get_args(hint)):
+            inner = Row if inner is Table else inner
+            if inspect.isclass(inner) and issubclass(inner, Record):
+                yield from attributes(inner, f"{path}.{name}")
+
+
 def names():
-    """Each public name; each argument of a function, with its position; each field of a result."""
-    api = (ROOT / "chapters" / "api.md").read_text(encoding="utf-8")
-    for module in map(importlib.import_module, re.findall(r"automodule:: (\S+)", api)):
+    """Each public name; each argument, with its position; each attribute of a class or result."""
+    for module in MODULES:
         for name in module.__all__:
             value, parts = getattr(module, name), []
-            if not (inspect.isclass(value) and issubclass(value, (Warning, str))):
-                parts = [
-                    p.name if p.kind is p.KEYWORD_ONLY else f"{i}:{p.name}"
-                    for i, p in enumerate(inspect.signature(value).parameters.values())
-                    if not p.name.startswith("_")
-                ]
-            if inspect.isclass(value) and value is not kbook.Claim:
-                parts = [p for p in parts if p not in inspect.signature(kbook.Claim).parameters]
+            if inspect.isfunction(value):
+                kind = results.result_of(value)
+                parts = [*arguments(value), *(attributes(kind) if kind else ())]
+            elif issubclass(value, Record) and value is not kbook.Claim:
+                parts = attributes(value)
+            elif not issubclass(value, (Warning, str)):
+                parts = [*arguments(value), *(f".{name}" for name in results.methods(value))]
             yield " ".join([f"{module.__name__}.{name}", *parts])
 
 
@@ -64,6 +89,27 @@ def test_nothing_released_is_lost_and_nothing_new_is_unlisted(listing):
     assert lost == {}
     new = [line for line in listing() if line not in released(file)]
     assert not new, f"add to {file}:\n" + "\n".join(new)
+
+
+def test_import_kbook_reaches_every_public_name():
+    reach = "; ".join(line.split()[0] for line in released("names.txt"))
+    program = f"import kbook; assert 'bounds' in dir(kbook); {reach}"
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    assert not hasattr(kbook, "bound")
+
+
+@pytest.mark.parametrize("module", MODULES[1:], ids=lambda module: module.__name__)
+def test_a_package_offers_no_name_beyond_its_list(module):
+    """A module of one file cannot hide its imports, so only its own definitions count."""
+    offered = {
+        name
+        for name, value in vars(module).items()
+        if not name.startswith("_") and getattr(value, "__module__", "").startswith(module.__name__)
+    }
+    returned = {results.result_of(getattr(module, name)) for name in module.__all__}
+    private = {kind.__name__ for kind in returned if kind and kind.__module__ == module.__name__}
+    assert offered - private <= set(module.__all__)
 
 
 def test_the_citation_names_this_version():

@@ -12,8 +12,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import linprog
 
 from kbook.kernels import Gaussian
-from kbook.shattering import Patterns, impossible, patterns, pseudodimension, witness
-from kbook.shattering._patterns import MAX_CHOICES
+from kbook.shattering import impossible, patterns, pseudodimension, witness
+from kbook.shattering._patterns import MAX_CHOICES, Patterns
 from kbook.shattering._witnesses import _RANK_ONE
 
 

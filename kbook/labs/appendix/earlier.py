@@ -10,9 +10,9 @@ from kbook.controls import Case, Choice, Slider, lab
 from kbook.datasets import one_useful_group
 from kbook.kernels import grams
 from kbook.labs._drawing import ladder
-from kbook.rademacher import EarlierBounds, earlier_bounds
+from kbook.rademacher import earlier_bounds
 from kbook.rademacher._averages import MAX_SIGNS
-from kbook.rademacher._earlier import _right_sides
+from kbook.rademacher._earlier import EarlierBounds, _right_sides
 from kbook.scene import Axis, Line, Panel, Polygon, Rule, Scene
 
 DELTA, DRAWS = 0.05, 400

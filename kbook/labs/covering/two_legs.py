@@ -9,7 +9,8 @@ from kbook._checks import Array
 from kbook._records import pretty
 from kbook.claims import Verdict
 from kbook.controls import Case, Choice, Slider, lab
-from kbook.covers import Theorem1, theorem1
+from kbook.covers import theorem1
+from kbook.covers._theorem1 import Theorem1
 from kbook.kernels import root
 from kbook.labs._drawing import ellipse, squares
 from kbook.scene import Axis, Line, Panel, Points, Polygon, Rule, Scene

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from kbook._checks import Array
 from kbook.labs._drawing import joined
 from kbook.scene import Axis, Label, Line, Mark, Panel, Polygon, Rule
-from kbook.shattering import Patterns
+from kbook.shattering._patterns import Patterns
 
 
 def signs(pattern: Iterable[float]) -> str:

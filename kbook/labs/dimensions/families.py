@@ -14,7 +14,6 @@ from kbook.labs._drawing import ellipse, joined, ladder
 from kbook.labs.dimensions._cells import box, cut_plane, outcome, quadrants, signs, spaced, table
 from kbook.scene import Axis, Dash, Label, Line, Mark, Panel, Points, Polygon, Rule, Scene
 from kbook.shattering import (
-    Shattering,
     lemma7,
     lemma8,
     lemma9,
@@ -25,7 +24,7 @@ from kbook.shattering import (
     witness,
 )
 from kbook.shattering._exact import cells, exact
-from kbook.shattering._facts import shattering_claim
+from kbook.shattering._facts import Shattering, shattering_claim
 
 
 @lab(

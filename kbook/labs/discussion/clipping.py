@@ -8,8 +8,8 @@ from kbook._checks import Array
 from kbook.claims import Verdict
 from kbook.controls import Case, Choice, Slider, lab
 from kbook.labs._drawing import joined
-from kbook.rademacher import Clipping, clipping
-from kbook.rademacher._clipped import _fill
+from kbook.rademacher import clipping
+from kbook.rademacher._clipped import Clipping, _fill
 from kbook.scene import Axis, Bars, Line, Panel, Points, Rule, Scene
 
 POINTS, DRAWS = 100, 100

@@ -12,7 +12,8 @@ from kbook._records import pretty
 from kbook.claims import Verdict
 from kbook.controls import Case, Choice, Slider, lab
 from kbook.labs._drawing import joined, matrix_panel
-from kbook.rademacher import Ceiling, convex_bound
+from kbook.rademacher import convex_bound
+from kbook.rademacher._ceilings import Ceiling
 from kbook.scene import Axis, Bars, Line, Panel, Points, Rule, Scene
 
 POINTS, DRAWS = 32, 200

@@ -10,7 +10,7 @@ from kbook._checks import Array
 from kbook.claims import Claim, Verdict
 from kbook.controls import Case, Choice, Slider, lab
 from kbook.labs._drawing import matrix_panel
-from kbook.rademacher import Ceiling
+from kbook.rademacher._ceilings import Ceiling
 from kbook.scene import Axis, Bars, Line, Panel, Points, Rule, Scene
 
 POINTS, DRAWS = 49, 100

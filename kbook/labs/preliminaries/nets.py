@@ -9,7 +9,8 @@ from kbook._checks import Array
 from kbook.bounds import covering, log_lemma_a, log_predictor_cover
 from kbook.claims import Claim, Verdict
 from kbook.controls import Case, Choice, Slider, lab
-from kbook.covers import PredictorNet, lemma_a, net, packing, predictor_net
+from kbook.covers import lemma_a, net, packing, predictor_net
+from kbook.covers._ellipsoids import PredictorNet
 from kbook.kernels import Gaussian, root
 from kbook.labs._drawing import ellipse, squares
 from kbook.scene import Axis, Line, Mark, Panel, Points, Polygon, Scene

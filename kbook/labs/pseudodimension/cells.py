@@ -9,7 +9,8 @@ from kbook._checks import Array
 from kbook._records import pretty
 from kbook.claims import Verdict
 from kbook.controls import Case, Choice, Slider, lab
-from kbook.covers import Lemma3, lemma3
+from kbook.covers import lemma3
+from kbook.covers._counting import Lemma3
 from kbook.kernels import Gaussian, grams
 from kbook.labs._drawing import joined
 from kbook.labs.pseudodimension import _triangle as triangle

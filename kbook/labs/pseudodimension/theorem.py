@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from kbook._records import pretty
-from kbook.bounds import as_printed, sample_size, theorem2, theorem2_terms
+from kbook.bounds import as_printed, sample_size, terms, theorem2
 from kbook.claims import Claim, Verdict
 from kbook.controls import Case, Slider, lab
 from kbook.scene import Axis, Label, Line, Mark, Panel, Points, Polygon, Rule, Scene
@@ -28,9 +28,9 @@ def _curves(d: int, gamma: float) -> tuple[Mark, ...]:
     """The bound, and what it would be with one term alone, over the theorem's domain."""
     start = max(sample_size(theorem2, 1e100, d=d, gamma=gamma), SIZES.low)
     n = np.r_[start * np.array([1, 1.15, 1.4, 2, 3]), np.geomspace(6 * start, SIZES.high, 14)]
-    parts = [theorem2_terms(size, d, gamma) for size in n]
-    kernel, margin = np.sqrt(8 * np.array([(p.kernel, p.margin) for p in parts]).T / n)
-    allowed = [*(p.bound for p in parts), GAPS.low, GAPS.low]
+    parts = [terms(theorem2, size, d, gamma) for size in n]
+    kernel, margin = np.sqrt(8 * np.array([(p["kernel"], p["margin"]) for p in parts]).T / n)
+    allowed = [*(theorem2(size, d, gamma) for size in n), GAPS.low, GAPS.low]
     corner = np.array([SIZES.low, max(gamma**-2, SIZES.low), SIZES.high])
     return (
         Polygon([*n, n[-1], n[0]], allowed, "bound", "gaps Theorem 2 allows", width=0),

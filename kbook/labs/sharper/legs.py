@@ -7,7 +7,9 @@ import numpy as np
 from kbook._checks import Array
 from kbook.claims import Claim, Verdict
 from kbook.controls import Case, Choice, Slider, lab
-from kbook.covers import Encoding, LemmaB, decode, encode, lemma_b
+from kbook.covers import decode, encode, lemma_b
+from kbook.covers._code import Encoding
+from kbook.covers._nearby import LemmaB
 from kbook.kernels import Gaussian
 from kbook.labs._drawing import ellipse, squares
 from kbook.scene import Axis, HeatMap, Line, Panel, Points, Polygon, Rule, Scene
