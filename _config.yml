@@ -44,6 +44,7 @@ sphinx:
     html_copy_source: false
     html_theme_options:
       navbar_persistent: []
+      pygments_dark_style: github-dark
       use_download_button: false
       use_fullscreen_button: false
     mathjax3_config:

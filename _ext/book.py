@@ -10,7 +10,16 @@ from sphinx.config import Config
 from _ext import cache
 from kbook.display.picture import FOR_SITE
 
-PARTS = ("assets", "boxes", "downloads", "labels", "lab_directive", "results", "statement_index")
+PARTS = (
+    "assets",
+    "boxes",
+    "downloads",
+    "joined",
+    "labels",
+    "lab_directive",
+    "results",
+    "statement_index",
+)
 
 
 def _use_fresh_cache(app: Sphinx, config: Config) -> None:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from _ext import pdf
+from _ext import formulas, pdf
 from _ext.cache import ROOT
 from _ext.printing import STYLE, outputs, tex
 from kbook import labs
@@ -231,7 +231,7 @@ def test_unicode_mathematics_becomes_formulas():
     ],
 )
 def test_lines_are_joined_only_where_the_meaning_stays(rows, joined):
-    assert tex.one_line(rf"\begin{{aligned}}{rows}\end{{aligned}}") == joined
+    assert formulas.one_line(rf"\begin{{aligned}}{rows}\end{{aligned}}") == joined
 
 
 def test_a_machine_without_tex_is_told_what_to_install_before_anything_runs(tmp_path):

@@ -5,6 +5,8 @@ import unicodedata
 
 from sphinx.util import texescape
 
+from _ext.formulas import one_line, untagged
+
 texescape.init()  # until then it escapes nothing
 
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀᵈᵏᵐ", "0123456789+-niTdkm", strict=True))
@@ -18,7 +20,6 @@ _MATHEMATICAL = re.compile(
 _NUMBERED = re.compile(
     r"\b([Cc]hapter|[Ss]ection|[Ee]xercise|Definition|Fact|Lemma|Proposition|Theorem)\s(?=\d|[A-Z]\b)"
 )
-_CONTINUES = re.compile(r"[-+=<>]|\\(le|ge|leq|geq|approx|cdot|times|subseteq|implies)(?![a-zA-Z])")
 
 
 def _formula(piece: str) -> str:
@@ -53,34 +54,10 @@ def spaced(formula: str) -> str:
     return re.sub(r"(^|, ?)(?=(\\(tilde|hat|bar) )?f(?![a-zA-Z]))", r"\1\\mkern2mu ", formula)
 
 
-def one_line(formula: str) -> str | None:
-    r"""A formula that was broken to fit a phone, joined again. None if its lines are not one.
-
-    >>> print(one_line(r"\begin{aligned} & a \\ &\quad \le b \end{aligned}"))
-    a \le b
-    """
-    whole = re.fullmatch(r"\\begin\{(aligned|gathered)\}(.*)\\end\{\1\}", formula.strip(), re.S)
-    if not whole or r"\begin" in whole[2] or r"\substack" in whole[2]:
-        return None
-    rows = re.split(r"\\\\(?:\[[\d.]+\w\w\])?", whole[2])
-    if any(row.count("&") > 1 for row in rows):
-        return None
-    joined, *rest = (re.sub(r"^(\s|\\q?quad|\{\})+", "", r.replace("&", "")).strip() for r in rows)
-    for row in rest:
-        if joined.endswith(","):
-            joined += rf" \qquad {row}"
-        elif _CONTINUES.match(row):
-            joined += f" {row}"
-        else:
-            return None
-    return joined
-
-
 def display(formula: str) -> str:
     """A displayed formula under its own ``\\tag``, on one line if TeX finds room for that."""
-    formula = re.sub(r"\\(begin|end)\{equation\*\}", "", formula)
-    tag = "".join(re.findall(r"\\tag\{[^}]+\}", formula))
-    formula = re.sub(r"\n\s*\n", "\n", spaced(formula.replace(tag, ""))).strip()
+    formula, tag = untagged(formula)
+    formula = re.sub(r"\n\s*\n", "\n", spaced(formula)).strip()
     if joined := one_line(formula):
         formula = f"\\kbfit{{{joined}}}%\n{{{formula}}}"
     elif re.search(r"\\\\|&", formula) and r"\begin" not in formula and "stack" not in formula:

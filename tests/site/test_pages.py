@@ -142,3 +142,22 @@ def test_a_lab_works_by_keyboard_and_its_description_follows(visit):
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
         assert lab(**lab.cases[0].values).description in element.text_content()
+
+
+def test_a_formula_takes_one_line_only_where_that_fits(visit):
+    shown = """() => [...document.querySelectorAll(".kb-either")].map((pair) => {
+      const visible = [...pair.children].filter((form) => form.offsetHeight);
+      const whole = visible.every((form) => form.scrollWidth <= form.clientWidth + 1);
+      return visible.length === 1 && whole ? [...pair.children].indexOf(visible[0]) : -1;
+    })"""
+    with visit("chapters/3-covering.html") as page:
+        settle(page)
+        page.evaluate("document.querySelectorAll('details').forEach((box) => (box.open = true))")
+        for width, forms in [(1280, [1]), (540, [0, 1]), (375, [0])]:
+            page.set_viewport_size({"width": width, "height": 900})
+            page.wait_for_function(
+                f"() => {{ const now = ({shown})(); return !now.includes(-1)"
+                f" && {forms}.every((form) => now.includes(form)) }}"
+            )
+            assert page.locator("#eq-13").is_visible()
+        assert set(page.evaluate(shown)) == {0}

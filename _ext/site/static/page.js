@@ -14,11 +14,16 @@ for (const root of document.querySelectorAll(".kb-picture")) {
   kbook.follow(root, paint);
 }
 
-/** Shrink formulas that are too wide, by a quarter at most. The keyboard can scroll the rest. */
+const tooWide = (formula) => formula.scrollWidth > formula.clientWidth + 1;
+
+/** Break formulas that are too wide, then shrink them by a quarter at most. The keyboard can scroll the rest. */
 function fitFormulas() {
   const formulas = [...document.querySelectorAll("div.math")];
+  const pairs = [...document.querySelectorAll(".kb-either")];
   for (const formula of formulas) formula.style.fontSize = "";
-  const wide = formulas.filter((formula) => formula.scrollWidth > formula.clientWidth + 1);
+  for (const pair of pairs) pair.classList.remove("kb-broken");
+  for (const pair of pairs.filter((pair) => tooWide(pair.lastElementChild))) pair.classList.add("kb-broken");
+  const wide = formulas.filter(tooWide);
   const sizes = wide.map((formula) => {
     const share = Math.max(0.75, (0.97 * formula.clientWidth) / formula.scrollWidth);
     return share * parseFloat(getComputedStyle(formula).fontSize);
