@@ -42,6 +42,29 @@ def test_a_reused_coin_refutes_the_bound():
     assert claim.verdict is Verdict.BROKEN
 
 
+@pytest.mark.parametrize(
+    ("n", "p", "t"), [(5, "0.5", "0.3"), (5, "0.4", "0.4"), (3, "0.1", "0.05")]
+)
+def test_the_ghost_sample_against_every_pair_of_samples(n, p, t):
+    p, t, left, right = Fraction(p), Fraction(t), 0, 0
+    for errors in itertools.product((0, 1), repeat=2 * n):
+        chance = math.prod(p if error else 1 - p for error in errors)
+        sample, ghost = Fraction(sum(errors[:n]), n), Fraction(sum(errors[n:]), n)
+        left += chance * (p - sample > t)
+        right += 2 * chance * (ghost - sample > t / 2)
+    claim = labs.get("ghost-sample")(n=n, p=float(p), t=float(t)).claim
+    assert (claim.left, claim.right) == pytest.approx((float(left), float(right)))
+
+
+def test_a_small_ghost_makes_the_sides_equal_or_the_claim_false():
+    lab = labs.get("ghost-sample")
+    equal, false = (lab(**case.values).claim for case in lab.cases)
+    assert equal.left == equal.right == 0.5
+    assert (false.left, false.right) == pytest.approx((0.64, 2 * (0.64 * 0.36 + 0.32 * 0.04)))
+    assert lab(n=50, t=0.2).claim.verdict is Verdict.HOLDS
+    assert lab(n=49, t=0.2).claim.verdict is Verdict.BROKEN
+
+
 @pytest.mark.parametrize(("gap", "most_swapped"), [(0.25, 6), (0.5625, 3), (0.625, 3), (1.0, 0)])
 def test_the_memoriser_keeps_its_gap_only_if_few_pairs_swap(gap, most_swapped):
     claim = labs.get("symmetrisation")(N=1, gap=gap).claim
