@@ -84,4 +84,5 @@ def test_ignoring_the_choice_gives_a_false_bound():
 
 def test_a_negative_weight_can_be_useful():
     key = "mean shortfall from the margin"
-    assert shapes.shapes(b=-0.2).numbers[key] < shapes.shapes().numbers[key]
+    shortfalls = [shapes.shapes(b=b).numbers[key] for b in (-0.2, 0.0, 0.2)]
+    assert shortfalls[0] < shortfalls[1] < shortfalls[2]

@@ -102,13 +102,13 @@ def overview(k: int = 1000, gamma: float = 0.02) -> Scene:
         Panel(
             "The idea: add, do not multiply",
             KERNELS,
-            Axis("examples needed (rate)", 1, 1e14, True, words),
+            Axis("examples needed, roughly", 1, 1e14, True, words),
             shape,
         ),
         Panel(
             "The small print: with constants",
             KERNELS,
-            Axis(f"examples needed (gap {TARGET})", 1e3, 1e16, True, words),
+            Axis(f"examples for a gap of {TARGET}", 1e3, 1e16, True, words),
             constants,
         ),
     ]
@@ -127,7 +127,7 @@ def overview(k: int = 1000, gamma: float = 0.02) -> Scene:
             right_name="before: k × 1/γ²",
             right=rates[1],
         ),
-        f"By the rates, combining {k:,} kernels takes {saving} times fewer "
-        f"examples than was known before. With all its constants the paper's bound asks for "
+        f"Constants aside, combining {k:,} kernels takes {saving} times fewer "
+        f"examples than was known before. With the constants, the paper's bound asks for "
         f"{verdict}, {turn}.",
     )

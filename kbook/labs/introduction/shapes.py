@@ -75,8 +75,8 @@ def _parameters(family: str, a: float, b: float, seed: int, inside: bool) -> Pan
         title = "a K₁ + b K₂ + (1 − a − b) K₃"
         names = "a, the weight of K₁", "b, the weight of K₂"
         marks = [
-            Polygon(*cone(seed), "kernel", "(1), on this sample", "dashed", opacity=0.08),
-            Polygon([1, 0, 0], [0, 1, 0], "kernel", "(2)", opacity=0.25),
+            Polygon(*cone(seed), "kernel", "linear (1), this sample", "dashed", opacity=0.08),
+            Polygon([1, 0, 0], [0, 1, 0], "kernel", "convex (2)", opacity=0.25),
             Label(1, 0, "K₁", "kernel", dx=8, dy=11),
             Label(0, 1, "K₂", "kernel", dx=12, dy=7),
             Label(0, 0, "K₃", "kernel", dx=-9, dy=-9),

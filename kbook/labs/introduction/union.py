@@ -40,6 +40,7 @@ def histograms(sizes: list[int], n: int, seed: int) -> Array:
     bound=Choice("the bound", (UNION, SINGLE)),
     cases=[
         Case("Try one kernel only", Verdict.HOLDS, {"N": 1}),
+        Case("Try a thousand", Verdict.HOLDS, {"N": 1000}),
         Case("Forget that you chose", Verdict.BROKEN, {"N": 10**15, "bound": SINGLE}),
     ],
 )
@@ -68,7 +69,7 @@ def best_of_many(N: int = 10**9, n: int = 200, bound: str = UNION, seed: int = 0
         Axis("kernels N", 0.5, 2e15, True, [1, 1e5, 1e10, 1e15]),
         Axis("true error − training error", 0, 0.65),
         [
-            Line(sizes, np.sqrt(np.log(sizes) / (2 * n)), "kernel", "√(ln N / 2n)", "dotted"),
+            Line(sizes, np.sqrt(np.log(sizes) / (2 * n)), "kernel", "√((ln N) / 2n)", "dotted"),
             Line(sizes, limits, "bound", "bound", "dashed"),
             Line(sizes, gaps, "measured", "observed"),
             Points(N, limits[now], "bound", shape="square"),
