@@ -59,8 +59,8 @@ def net_and_packing(eps: float = 0.35, shape: str = SCATTER, seed: int = 0) -> S
     )
     return Scene(
         [
-            Panel(f"A smallest ε-net has {cover.size}", x, y, covered, equal=True),
-            Panel(f"A largest 2ε-packing has {apart.size}", x, y, packed, equal=True),
+            Panel(f"A smallest ε-net: size {cover.size}", x, y, covered, equal=True),
+            Panel(f"A largest 2ε-packing: size {apart.size}", x, y, packed, equal=True),
         ],
         claim,
         f"It takes {cover.size} of the squares to cover the set. No square can hold two of the "
