@@ -44,6 +44,16 @@ def test_both_legs_can_be_seen_at_the_start():
     assert claim.weights_tilde.min() > 0 and claim.legs.min() > 0.08
 
 
+def test_the_walk_alone_nearly_reaches_the_edge_of_the_square():
+    lab = labs.get("theorem-1")
+    (values,) = (case.values for case in lab.cases if case.label == "Nearly tight")
+    claim = lab(**values).claim
+    assert 0.85 * claim.right < claim.left < claim.right
+    assert claim.legs[1] > 0.95 * claim.eps_predictor and len(claim.second.path) > 1
+    for split in lab.controls["split"].steps:
+        assert lab(**{**values, "split": split}).claim.legs[0] < 0.2 * split * values["eps"]
+
+
 def test_spending_twice_eps_leaves_the_centre_outside_the_square():
     lab = labs.get("theorem-1")
     values = lab.cases[-1].values

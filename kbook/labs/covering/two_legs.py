@@ -13,7 +13,7 @@ from kbook.covers import theorem1
 from kbook.covers._theorem1 import Theorem1
 from kbook.kernels import root
 from kbook.labs._drawing import ellipse, squares
-from kbook.scene import Axis, Line, Panel, Points, Polygon, Rule, Scene
+from kbook.scene import Axis, Label, Line, Panel, Points, Polygon, Rule, Scene
 
 ONCE, TWICE = "ε, as in the proof", "2ε"
 #: Three base kernels on two points, and the combination whose predictor is followed.
@@ -56,6 +56,11 @@ def _simplex(m: int, weights_tilde: tuple[float, ...]) -> Panel:
         return x, y
 
     side = Axis("", -1, 1, ticks=[])
+    names = [
+        Label(x, y, name, "kernel", dy=dy)
+        for x, y, name, dy in zip(*view(CORNERS), ("K₁", "K₂", "K₃"), (-13, -13, 11), strict=True)
+        if zoom == 1
+    ]
     return Panel(
         "1. Round the kernel" + (f" (zoom ×{zoom:.2g})" if zoom >= 1.05 else ""),
         side,
@@ -65,6 +70,7 @@ def _simplex(m: int, weights_tilde: tuple[float, ...]) -> Panel:
             Points(*view(dots), "net", "net", size=2 if m < 8 else 1.5),
             Points(*view(K_tilde), "net", "K̃", "square"),
             Points(*view(K), "kernel", "K", size=4),
+            *names,
         ],
         equal=True,
     )
@@ -108,6 +114,7 @@ def _counts(spent: float) -> Array:
     cases=[
         Case("Split evenly", Verdict.HOLDS, {"split": 0.5}),
         Case("Spend little on the kernel", Verdict.HOLDS, {"split": 0.2}),
+        Case("Nearly tight", Verdict.HOLDS, {"eps": 0.4, "split": 0.1, "angle": 80}),
         Case("Spend more than ε", Verdict.BROKEN, {"budget": TWICE, "eps": 0.35, "split": 0.3}),
     ],
 )
