@@ -50,6 +50,10 @@ def test_the_slope_is_the_dimension_from_three_points_on(n, slope):
     assert math.log2(fine / coarse) == pytest.approx(slope, abs=0.3)
 
 
+def test_the_weights_as_written_add_up_to_one():
+    assert "(0.56, 0.13, 0.31)" in sign_patterns().description
+
+
 def test_signs_are_written_apart():
     scene = sign_patterns(first=BELOW, second=BELOW, third=BELOW)
     assert "−\u2009−\u2009−" in scene.description and "−−" not in scene.description

@@ -89,7 +89,8 @@ def sign_patterns(
             marks.append(Label(x, y, _written(other)))
 
     if weights is not None:
-        answer = f"The weights ({', '.join(f'{w:.2f}' for w in weights)}) give {_written(pattern)}"
+        shown = np.diff(weights.cumsum().round(2), prepend=0)  # rounded so as to add up to 1
+        answer = f"The weights ({', '.join(f'{w:.2f}' for w in shown)}) give {_written(pattern)}"
     elif max(pattern) < 0:
         answer = f"The values add up to 1, and {_written(pattern)} needs a sum below {sum(t):.3g}"
     else:
