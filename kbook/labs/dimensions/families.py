@@ -240,7 +240,7 @@ def low_rank(size: int = 24, rank: int = 1) -> Scene:
         f"Bounds at ℓ = {size}, k = {rank}",
         Axis("pairs", 0, max(13 * P, full)),
         [
-            ("shattered by a witness", lower, "kernel"),
+            ("shattered by nudging", lower, "kernel"),
             ("Warren's count allows", result.left, "measured"),
             ("Lemma 11", result.right, "bound"),
             ("Lemma 9, any rank", full, "muted"),
