@@ -1,5 +1,8 @@
 """Chapter 9's labs show what their captions say."""
 
+import itertools
+import math
+
 import numpy as np
 import pytest
 
@@ -83,6 +86,30 @@ def test_no_two_bounds_differ_by_colour_alone(family):
     marks = labs.get("which-bound")(family=family).panels[1].marks
     styles = [(mark.dash, mark.width) for mark in marks if isinstance(mark, Line)]
     assert len(set(styles)) == len(atlas.FAMILIES[family])
+
+
+@pytest.mark.parametrize(("points", "n"), [(2, 1), (2, 6), (3, 5), (5, 3)])
+def test_the_majority_gap_is_the_mean_over_all_samples(points, n):
+    minorities = [
+        np.bincount(sample, minlength=2 * points).reshape(points, 2).min(axis=1).sum()
+        for sample in itertools.product(range(2 * points), repeat=n)
+    ]
+    assert atlas.majority_gap(points, n) == pytest.approx(0.5 - np.mean(minorities) / n, rel=1e-3)
+
+
+@pytest.mark.parametrize("points", [2, 410, 140_000])
+def test_the_majority_gap_meets_the_central_limit(points):
+    limit = math.sqrt(points / (2 * math.pi * 1e11))
+    assert atlas.majority_gap(points, 1e11) == pytest.approx(limit, rel=1e-5)
+
+
+def test_a_real_gap_comes_near_the_additive_bound_and_needs_its_kernel_term():
+    lab = labs.get("which-bound")
+    assert lab(ratio=200.0).claim.ratio > 1 / 6
+    panel = lab(ratio=2.0).panels[2]
+    gap, bound, fixed = line(panel, "mean gap"), line(panel, "additive"), panel.marks[1].at
+    assert gap[100] < fixed < gap[1000]
+    assert all(gap[d] < bound[d] for d in gap)
 
 
 def test_the_sharper_theorem_never_beats_the_additive_bound():

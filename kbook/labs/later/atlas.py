@@ -1,5 +1,6 @@
-"""The map of which bound is the smallest."""
+"""The map of which bound is the smallest, and a gap that tests the additive one."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -11,7 +12,7 @@ from kbook._records import pretty
 from kbook.claims import Claim, Verdict
 from kbook.controls import Case, Choice, Slider, lab
 from kbook.labs._drawing import joined
-from kbook.scene import Axis, Dash, Label, Line, Mark, Panel, Polygon, Role, Rule, Scene
+from kbook.scene import Axis, Dash, Label, Line, Mark, Panel, Points, Polygon, Role, Rule, Scene
 
 BOUNDS: dict[str, tuple[Callable[[float, float, float], float], Role, Dash]] = {
     "Theorem 2": (bounds.theorem2, "measured", "dotted"),
@@ -100,6 +101,45 @@ def _curve(name: str, values: list[float]) -> Line:
     return Line(KS, values, role, name, dash, 1.2 if name in BY_COVERING else 2.6)
 
 
+def majority_gap(points: int, n: float) -> float:
+    """The mean estimation error of the majority label at each point, when labels are coin flips.
+
+    A point's lead S is a sum of n steps, so its characteristic function is an nth power φ. For a
+    whole number S, the mean of ``|S|`` is that of ``(1 - φ(t)) / (1 - cos t)`` over ``0 < t < π``.
+    """
+    step = 0.04
+    t = np.pi * np.exp(-step * np.arange(0.5, 700))  # the midpoint rule in ln t
+    fall = 2 * np.sin(t / 2) ** 2
+    lead = step / np.pi * np.sum(-np.expm1(n * np.log1p(-fall / points)) / fall * t)
+    return float(points * lead / (2 * n))
+
+
+@lru_cache(maxsize=128)
+def _test(n: float, ratio: float) -> tuple[Panel, Claim]:
+    """Theorem 9.6 on the family of Theorem 9.7(a), which fits any labels on d + B/γ² points."""
+    ds, cells, unit = np.unique(KS.round()).astype(int).tolist(), math.floor(ratio**2), n**-0.5
+    claim = Claim(
+        left_name="mean gap at d = 10",
+        left=majority_gap(10 + cells, n),
+        right_name="Theorem 9.6",
+        right=rademacher.additive_bound(n, 10, 1 / ratio),
+        trivial=1.0,
+    )
+    additive = [rademacher.additive_bound(n, d, 1 / ratio) for d in ds]
+    marks: list[Mark] = [
+        Line(ds, additive, "kernel", "additive", width=2.6),
+        Rule("y", rademacher.convex_bound(n, 1, 1 / ratio), "broken", "without its kernel term"),
+        Line(ds, [majority_gap(d + cells, n) for d in ds], "measured", "mean gap", width=1.2),
+        Points(10, claim.right, "kernel", shape="square"),
+        Points(10, claim.left, "measured"),
+    ]
+    axes = (
+        Axis("pseudodimension d", 1, 1e5, log=True),
+        Axis("estimation error", 0.3 * unit, 5e3 * unit, log=True),
+    )
+    return Panel("Theorem 9.6 and a real gap", *axes, marks), claim
+
+
 @lab(
     "which-bound",
     "Which bound is the smallest?",
@@ -110,10 +150,12 @@ def _curve(name: str, values: list[float]) -> Line:
         Case("Linear combinations", Verdict.HOLDS, {"family": "linear"}),
         Case("Before this chapter", Verdict.HOLDS, {"family": "convex, chapters 1–8"}),
         Case("A thousand examples", Verdict.VACUOUS, {"n": 1e3}),
+        Case("Near the truth", Verdict.HOLDS, {"ratio": 200.0}),
+        Case("The kernel term counts", Verdict.HOLDS, {"ratio": 2.0}),
     ],
 )
 def which_bound(family: str = "convex", n: float = 1e7, ratio: float = 20.0) -> Scene:
-    names, axis = FAMILIES[family], Axis("k", 1, 1e5, log=True)
+    names, axis = FAMILIES[family], Axis("kernels, or dimension, k", 1, 1e5, log=True)
     curves = {name: [BOUNDS[name][0](n, k, 1 / ratio) for k in KS.tolist()] for name in names}
     regions = Panel(
         "The smallest bound",
@@ -133,15 +175,9 @@ def which_bound(family: str = "convex", n: float = 1e7, ratio: float = 20.0) -> 
     )
     at_ten = {name: BOUNDS[name][0](n, 10, 1 / ratio) for name in names}
     first, last = min(names, key=at_ten.__getitem__), min(names, key=lambda name: curves[name][-1])
-    claim = Claim(
-        left_name="the additive bound at k = 10",
-        left=rademacher.additive_bound(n, 10, 1 / ratio),
-        right_name="the sharper Theorem 2",
-        right=at_ten["sharper"],
-        trivial=1.0,
-    )
+    test, claim = _test(n, ratio)
     return Scene(
-        [regions, section],
+        [regions, section, test],
         claim,
         f"At this margin and k = 10, the smallest bound is “{first}”, at "
         f"{pretty(at_ten[first], 2)}. At k = 100,000 it is “{last}”, at "
