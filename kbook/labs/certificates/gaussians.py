@@ -96,7 +96,7 @@ def priced_weights(k: int = 64, s: int = 3, t: int = 1) -> Scene:
     )
     costs = ladder(
         "The two costs add",
-        Axis("nats", 0, 150),
+        Axis("cost, in the numerator of b", 0, 150),
         [
             ("KL at the best weights", 18.0, "muted"),
             ("KL at μ", divergence, "margin"),

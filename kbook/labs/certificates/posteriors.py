@@ -115,7 +115,7 @@ def posterior(
     )
     grid = np.linspace(0.005, 0.995, 100)
     inverse = Panel(
-        "Inverting the relative entropy",
+        "Solving (10.4) for the error",
         Axis("candidate true error p", 0, 1),
         Axis("kl(q, p)", 0, max(0.3, math.ceil(5 * budget + 0.2) / 5)),
         [
