@@ -64,7 +64,7 @@ def clipped_class(ratio: float = 4.0, N: int = 16, cells: str = "one cell", seed
         Axis("best score / γ", 0, 2.1),
         [
             Line(*stems, "bound", width=1),
-            Points(index, tall, "bound", "unclipped", "square", 3 if N <= 32 else 2),
+            Points(index, tall, "bound", "unclipped", "diamond", 3.5 if N <= 32 else 2),
             Bars(index, short, "predictor", "clipped"),
             Rule("y", alone, "measured", "delta kernel", "dotted"),
         ],
@@ -79,7 +79,7 @@ def clipped_class(ratio: float = 4.0, N: int = 16, cells: str = "one cell", seed
             Line(ratios, ratios * result.right, "bound", "unclipped", "dashed"),
             Line(ratios, curve, "predictor", "clipped", width=3),
             Line(ratios, ratios / np.sqrt(POINTS), "measured", "delta kernel alone", "dotted"),
-            Points(ratio, plain, "bound", shape="square"),
+            Points(ratio, plain, "bound", shape="diamond", size=5),
             Points(ratio, clipped, "predictor", size=5),
         ],
     )
