@@ -44,7 +44,7 @@ def test_the_ramp_loss_does_not_escape():
 @pytest.mark.parametrize("n", [10, 300])
 def test_only_two_of_the_earlier_bounds_sink_below_one(n):
     scene = labs.get("earlier-bounds")(n=n)
-    names = ("(26)", "(A.2)", "(27)", "(29)")
+    names = ("(26) itself", "(A.2), k kernels", "(27), trace", "(29), eigenvalue")
     below = [heights(scene.panels[0], name).min() < 1 for name in names]
     assert below == [n == 300, n == 300, False, False]
     assert (scene.claim.standard_error == 0) == (n == 10)

@@ -59,11 +59,11 @@ def earlier(gamma: float = 0.4, n: int = 300, family: str = "4 Gaussians", seed:
         Axis("right side", 0.3, 20, log=True, ticks=[0.5, 1, 2, 5, 10, 20]),
         [
             Polygon([0, 2, 2, 0], [0.3, 0.3, 1, 1], "muted", "below 1", width=0, opacity=0.2),
-            Rule("x", gamma, "margin", dash="dotted"),
-            Line(gammas, [r.eq27 for r in sweep], "bound", "(27)", "dashed"),
-            Line(gammas, [r.eq29 for r in sweep], "bound", "(29)"),
-            Line(gammas, [r.multiplicative for r in sweep], "kernel", "(A.2)", "dotted"),
-            Line(gammas, [r.eq26 for r in sweep], "measured", "(26)"),
+            Rule("x", gamma, "margin", "your γ", "solid", 1),
+            Line(gammas, [r.eq27 for r in sweep], "bound", "(27), trace", "dashed"),
+            Line(gammas, [r.eq29 for r in sweep], "bound", "(29), eigenvalue"),
+            Line(gammas, [r.multiplicative for r in sweep], "kernel", "(A.2), k kernels", "dotted"),
+            Line(gammas, [r.eq26 for r in sweep], "measured", "(26) itself"),
         ],
     )
     C, cn, cnb, ck = result.complexities
