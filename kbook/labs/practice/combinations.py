@@ -67,10 +67,10 @@ def duality_gap(weight: float = 0.2, C: float = 1.0, labels: str = BOTH, seed: i
         [
             Polygon([0, 1, 1, 0], [D, D, P, P], "margin", "the gap", width=0),
             Line(WEIGHTS, curve, "kernel", "J(λ), the SVM's optimum"),
-            Line([0, 1], ends, "bound", "D(λ, a), for this a", "dashed"),
-            Points(weight, P, "predictor", "P", size=5),
-            Points(ends.argmin(), D, "bound", "D(a)", "square"),
-            Points(best.weights[0], best.objective, "measured", "best", "star", 5),
+            Line([0, 1], ends, "measured", "D(λ, a), for this a", "dashed"),
+            Points(weight, P, "bound", "P", size=5),
+            Points(ends.argmin(), D, "measured", "D(a)", "square"),
+            Points(best.weights[0], best.objective, "kernel", "best", "star", 5),
         ],
     )
     bars = Panel(
@@ -176,7 +176,7 @@ def negative_weights(weight: float = -0.5, unlabelled: int = 1, labels: str = BL
         Polygon(np.r_[LINE, LINE[::-1]], np.r_[curve, -curve[::-1]], "kernel", "all f of norm 1"),
         Rule("y", 1, "bound", "±√K(x, x)"),
         Rule("y", -1, "bound"),
-        Line(LINE, f / norm, "predictor", "the SVM's"),
+        Line(LINE, f / norm, "predictor", "the SVM's f"),
         *labelled_points(np.c_[LABELLED, 0 * y], y, 4.5),
         Points(new[~over], at_new[~over], "measured", "unlabelled", hollow=True),
         Points(new[over], at_new[over], "broken", "", "times", 5),

@@ -42,7 +42,7 @@ def _descent(noise: int, seed: int) -> tuple[list[learn.GaussianFit], list[float
         Case("Thirty useless columns", Verdict.HOLDS, {"noise": 30, "step": STEPS}),
     ],
 )
-def relevance(step: int = 4, noise: int = 6, seed: int = 0) -> Scene:
+def relevance(step: int = 6, noise: int = 6, seed: int = 0) -> Scene:
     X, y = quadrants(TRAINING, 2 + noise, seed)
     fits, errors = _descent(noise, seed)
     fit, columns = fits[step], np.arange(1, 3 + noise)
@@ -71,7 +71,7 @@ def relevance(step: int = 4, noise: int = 6, seed: int = 0) -> Scene:
         Axis("step", 0, STEPS),
         Axis("", 0, 1.05),
         [
-            Line(range(STEPS + 1), shares, "kernel", "J, over its first value"),
+            Line(range(STEPS + 1), shares, "kernel", "J ÷ its first value"),
             Line(range(STEPS + 1), errors, "measured", "test error", "dashed"),
             Rule("x", step, "muted", dash="solid"),
         ],
@@ -91,7 +91,7 @@ def relevance(step: int = 4, noise: int = 6, seed: int = 0) -> Scene:
         scale=fit.objective,
     )
     words = (
-        f"The two useful columns hold {fit.A[:2].sum() / fit.A.sum():.0%} of the trace of A. "
+        f"The two useful columns hold {fit.A[:2].sum() / fit.A.sum():.1%} of the trace of A. "
         f"The test error is {errors[step]:.0%}, and was {errors[0]:.0%} at the start."
     )
     return Scene([stretch, plane, course], claim, words)
