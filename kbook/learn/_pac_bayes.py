@@ -35,7 +35,7 @@ def binomial_law(n: int, p: float | Array) -> Array:
 def _last(allowed: Callable[[float], bool], low: float) -> float:
     """The end of the interval from ``low`` on which ``allowed`` holds, rounded up, at most 1."""
     high = 1.0
-    while high - low > 1e-12:
+    while high - low > 2**-40:
         middle = (low + high) / 2
         low, high = (middle, high) if allowed(middle) else (low, middle)
     return high

@@ -209,3 +209,8 @@ def test_a_grid_has_the_least_odd_counts_that_give_each_axis_half_the_blur(blur,
     assert found.tolist() == counts
     assert found * half == pytest.approx([1, 1])
     assert (features @ half).max() <= blur
+
+
+def test_a_small_packing_is_largest_where_taking_the_first_point_would_block_two():
+    result = packing([[0, 0], [0.5, 0.9], [0.5, -0.9]], 1)
+    assert (sorted(result.indices), result.exact) == ([1, 2], True)

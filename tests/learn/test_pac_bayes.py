@@ -28,6 +28,11 @@ def test_the_binomial_bound_is_a_beta_quantile_rounded_up(n, delta):
     assert pac.binomial_bound(n, n, delta) == 1
 
 
+def test_a_rate_that_meets_the_inequality_exactly_is_allowed_and_then_rounded_up():
+    """At p = 1/2, one toss shows no error with chance 1/2, and kl(0, p) = ln 2."""
+    assert pac.binomial_bound(0, 1, 0.5) == pac.kl_inverse(0, math.log(2)) == 0.5 + 2**-40
+
+
 def test_the_binomial_bound_fails_at_most_and_sometimes_nearly_delta_of_the_time():
     limits = np.array([pac.binomial_bound(m, 30, 0.1) for m in range(31)])
     failure = [binom.pmf(range(31), 30, p)[limits < p].sum() for p in np.linspace(0, 1, 501)]
