@@ -8,6 +8,7 @@ import pytest
 
 from _ext import contents
 from _ext.cache import ROOT
+from _ext.plain import Converter
 from kbook import labs
 
 TEXTS = {page.stem: page.read_text(encoding="utf-8") for page in contents.notebooks()}
@@ -55,6 +56,12 @@ def test_each_lab_stands_in_one_chapter():
 def test_the_papers_equations_stand_once():
     tags = re.findall(r"\\tag\{(\d+)\}", "".join(TEXTS.values()))
     assert sorted(map(int, tags)) == list(range(1, 30))
+
+
+def test_no_two_references_are_cited_alike():
+    keys = re.findall(r"^@\w+\{(\w+),", (ROOT / "references.bib").read_text("utf-8"), re.M)
+    cited = Counter(Converter({}).markdown(f"{{cite:t}}`{key}`") for key in keys)
+    assert [name for name, times in cited.items() if times > 1] == []
 
 
 def test_every_reference_is_cited():
