@@ -31,7 +31,11 @@ sphinx:
     bibtex_default_style: plain
     autodoc_member_order: bysource
     autodoc_typehints: none
-    napoleon_use_ivar: true
+    autodoc_preserve_defaults: true
+    napoleon_attr_annotations: false
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    napoleon_custom_sections: [[Attributes, params_style]]
     default_role: literal
     viewcode_follow_imported_members: true
     nb_ipywidgets_js: {}

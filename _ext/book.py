@@ -14,7 +14,7 @@ PARTS = (
     "assets",
     "boxes",
     "downloads",
-    "joined",
+    "line_breaks",
     "labels",
     "lab_directive",
     "results",

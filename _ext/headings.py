@@ -16,6 +16,8 @@ BOXES = {
     "hint": "Hint",
     "solution": "Solution",
 }
+#: The words that a number follows, which no line break should part from it.
+NUMBERED = r"\b(?:[Cc]hapter|[Ss]ection|[Ee]xercise|Definition|Fact|Lemma|Proposition|Theorem)"
 FOLDED = ("fold", "hint", "solution")
 DIFFICULTIES = {"1": "★☆☆ warm-up", "2": "★★☆ standard", "3": "★★★ hard"}
 EXERCISE_KINDS = ("proof", "computation", "counterexample")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kbook.scene import Panel
 
 __version__ = "1.0"
-__all__ = ["Claim", "Verdict", "draw", "show"]
+__all__ = ["show", "draw", "Claim", "Verdict"]
 
 #: The public modules. ``import kbook`` reaches each, and loads it on first use.
 _MODULES = (

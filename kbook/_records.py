@@ -24,10 +24,15 @@ def pretty(value: object, digits: int = 4) -> str:
 
     >>> pretty(17759445), pretty(-0.123456), pretty(3.2e-9)
     ('17,759,445', '−0.1235', '3.2×10⁻⁹')
+    >>> pretty(np.ones(2)), pretty(np.ones((1200, 3))), pretty(np.array(0.5))
+    ('(1, 1)', '1,200 × 3 numbers', '0.5')
     """
     if isinstance(value, np.ndarray):
-        small = value.ndim == 1 and value.size <= 12
-        return f"({', '.join(map(pretty, value))})" if small else f"array of shape {value.shape}"
+        if value.ndim == 1 and value.size <= 12:
+            return f"({', '.join(map(pretty, value))})"
+        return (
+            f"{' × '.join(map(pretty, value.shape))} numbers" if value.ndim else pretty(value[()])
+        )
     if isinstance(value, bool) or not isinstance(value, Real):
         text = str(value)
         return text if isinstance(value, str) or len(text) <= 120 else text[:119] + "…"

@@ -12,7 +12,23 @@ __all__ = ["Claim", "Verdict"]
 
 
 class Verdict(StrEnum):
-    """What became of a claim. ``FAILS`` means false under its hypotheses: no lab may reach it."""
+    """What became of a claim, as a string.
+
+    Attributes
+    ----------
+    HOLDS
+        It is true.
+    TIGHT
+        It is an inequality, and its sides are equal.
+    BROKEN
+        The input violates a hypothesis, so the claim may be true or false.
+    VACUOUS
+        It is true, but no better than a bound that needs no proof.
+    OUTSIDE
+        The input violates a side condition of the formula.
+    FAILS
+        It is false under its hypotheses. No lab may reach this.
+    """
 
     HOLDS = "holds"
     TIGHT = "tight"

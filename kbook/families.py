@@ -17,7 +17,7 @@ from kbook import kernels
 from kbook._checks import Array
 from kbook.kernels import Kernel
 
-__all__ = ["Convex", "Diagonal", "Family", "Gaussian", "Linear", "LowRank", "RankOne", "Scale"]
+__all__ = ["Family", "Linear", "Convex", "Gaussian", "Scale", "Diagonal", "RankOne", "LowRank"]
 
 
 class Family(ABC):
@@ -53,7 +53,7 @@ class _Combinations(Family):
 
     @property
     def pseudodimension_bound(self) -> int:
-        """Lemma 7: the number of base kernels."""
+        """The number of base kernels, by Lemma 7."""
         return len(self.base)
 
     def _combine(self, weights: ArrayLike) -> _Combination:
@@ -133,7 +133,7 @@ class Scale(Family):
 
     @property
     def pseudodimension_bound(self) -> int:
-        """Lemma 8: one, whatever ``d`` is."""
+        """One, whatever ``d`` is, by Lemma 8."""
         return 1
 
     def member(self, scale: float) -> Kernel:
@@ -165,7 +165,7 @@ class Gaussian(_Gaussians):
 
     @property
     def pseudodimension_bound(self) -> int:
-        """Lemma 9: ``l (l + 1) / 2``."""
+        """``l (l + 1) / 2``, by Lemma 9."""
         return self.l * (self.l + 1) // 2
 
     def member(self, A: ArrayLike) -> Kernel:
@@ -182,7 +182,7 @@ class Diagonal(_Gaussians):
 
     @property
     def pseudodimension_bound(self) -> int:
-        """Lemma 10: ``l``."""
+        """The number of coordinates, by Lemma 10."""
         return self.l
 
     def member(self, scales: ArrayLike) -> Kernel:
@@ -210,7 +210,7 @@ class RankOne(_Gaussians):
 
 @dataclass(frozen=True, eq=False)
 class LowRank(_Gaussians):
-    """The Gaussians (3) on ``l`` coordinates whose matrix has rank at most ``k``, with k <= l.
+    """The Gaussians (3) on ``l`` coordinates whose matrix has rank at most ``k <= l``.
 
     >>> LowRank(30, 1).pseudodimension_bound
     280
@@ -224,7 +224,7 @@ class LowRank(_Gaussians):
 
     @property
     def pseudodimension_bound(self) -> int:
-        """Lemma 11: ``k l log2(8 e k l)``. That of `Gaussian` also applies, and may be smaller."""
+        """``k l log2(8 e k l)``, by Lemma 11. That of `Gaussian` applies, and may be smaller."""
         return math.floor(self.k * self.l * math.log2(8 * math.e * self.k * self.l))
 
     def member(self, A: ArrayLike) -> Kernel:

@@ -16,16 +16,16 @@ from kbook._checks import Array
 from kbook.claims import Claim
 
 __all__ = [
-    "Delta",
-    "Gaussian",
     "Kernel",
     "Linear",
     "Polynomial",
+    "Gaussian",
+    "Delta",
     "Sigmoid",
-    "definition1",
-    "distance",
     "grams",
+    "definition1",
     "root",
+    "distance",
     "squared_distances",
 ]
 
@@ -267,7 +267,7 @@ def definition1(K: ArrayLike) -> Definition1:
         left_name="largest |⟨φ(xᵢ), φ(xⱼ)⟩ − K(xᵢ, xⱼ)|",
         left=float(np.abs(features @ features.T - K).max()),
         relation="=",
-        right_name="zero",
+        right_name="0",
         right=0.0,
         scale=scale,
         broken="An eigenvalue is negative, so no feature map exists." if negative else "",

@@ -14,7 +14,7 @@ from kbook._checks import Array
 from kbook.claims import Claim
 from kbook.kernels import _root, _spectrum
 
-__all__ = ["error", "hinge", "lemma1", "margin_error"]
+__all__ = ["lemma1", "hinge", "error", "margin_error"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,7 +73,7 @@ def lemma1(K: ArrayLike, *, w: ArrayLike | None = None, alpha: ArrayLike | None 
         left_name="largest entry of |Kα − √K w̃|",
         left=float(np.abs(K @ alpha - f).max()),
         relation="=",
-        right_name="zero",
+        right_name="0",
         right=0.0,
         scale=len(K) * float(np.abs(K).max() * np.abs(alpha).sum())
         + math.sqrt(np.abs(K).max()) * length,

@@ -1,6 +1,11 @@
 """What a lab shows, as plain data that matplotlib and the site both draw.
 
 Text is plain Unicode, never TeX. A mark with a ``label`` gets an entry in its panel's legend.
+
+A mark's ``role`` gives its colour: ``"kernel"``, ``"net"``, ``"predictor"``, ``"margin"``,
+``"bound"``, ``"measured"``, ``"positive"``, ``"negative"``, ``"broken"`` or ``"muted"``. A ``dash``
+is ``"solid"``, ``"dashed"`` or ``"dotted"``. A ``shape`` is ``"circle"``, ``"square"``,
+``"triangle"``, ``"diamond"``, ``"star"`` or ``"times"``.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,16 +17,16 @@ from numpy.typing import ArrayLike
 from kbook.claims import Claim
 
 __all__ = [
-    "Axis",
-    "Bars",
-    "HeatMap",
-    "Label",
-    "Line",
+    "Scene",
     "Panel",
+    "Axis",
+    "Line",
     "Points",
     "Polygon",
+    "Bars",
+    "HeatMap",
     "Rule",
-    "Scene",
+    "Label",
 ]
 
 #: What a mark stands for. A role has one colour through the whole book.

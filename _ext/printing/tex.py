@@ -6,6 +6,7 @@ import unicodedata
 from sphinx.util import texescape
 
 from _ext.formulas import one_line, untagged
+from _ext.headings import NUMBERED
 
 texescape.init()  # until then it escapes nothing
 
@@ -17,9 +18,7 @@ _MATHEMATICAL = re.compile(
     f"(\\w[{''.join(_ACCENTS)}]|[{''.join(_RAISED)}]+|[{''.join(_LOWERED)}]+"
     "|[Α-Ωα-ωℓ≤≥≈≠∞∈∘⟨⟩⌊⌋⌈⌉−√‖′])"
 )
-_NUMBERED = re.compile(
-    r"\b([Cc]hapter|[Ss]ection|[Ee]xercise|Definition|Fact|Lemma|Proposition|Theorem)\s(?=\d|[A-Z]\b)"
-)
+_NUMBERED = re.compile(rf"({NUMBERED})\s(?=\d|[A-Z]\b)")
 
 
 def _formula(piece: str) -> str:

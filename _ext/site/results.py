@@ -11,7 +11,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from kbook import Claim
+from kbook import Claim, Verdict
 from kbook._records import Record
 
 
@@ -76,9 +76,16 @@ def _add(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: lis
     text = _description(kind) if members[first] is value else [f"As for :func:`{first}`."]
     examples = (i for i, line in enumerate(lines) if line.startswith((">>>", ".. rubric::")))
     at = next(examples, len(lines))
-    lines[at:at] = ["", ":Result:", *(f"    {line}" for line in text), ""]
+    lines[at:at] = ["", ":Returns:", *(f"    {line}" for line in text), ""]
+
+
+def _no_signature(app: Sphinx, what: str, name: str, value: Any, *_: Any) -> tuple[str, str] | None:
+    """Results and verdicts are not for the reader to construct."""
+    made_for_you = what == "class" and issubclass(value, (Record, Verdict)) and value is not Claim
+    return ("", "") if made_for_you else None
 
 
 def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx.ext.napoleon")
+    app.connect("autodoc-process-signature", _no_signature)
     app.connect("autodoc-process-docstring", _add, priority=600)  # after Napoleon

@@ -3,4 +3,4 @@
 from kbook.datasets._examples import Problem, breast_cancer, one_useful_group, rings
 from kbook.datasets._load import Table, load
 
-__all__ = ["Problem", "Table", "breast_cancer", "load", "one_useful_group", "rings"]
+__all__ = ["load", "Table", "breast_cancer", "rings", "one_useful_group", "Problem"]

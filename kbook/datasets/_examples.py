@@ -15,6 +15,15 @@ class Problem(Record):
     """Training and test points with labels ±1, and base kernels that were fixed without them.
 
     Every base kernel has ``K(x, x) = 1``, so their convex combinations are bounded by ``B = 1``.
+
+    Attributes
+    ----------
+    X, y
+        The training points, a row each, and their labels.
+    X_test, y_test
+        Further points from the same distribution.
+    kernels, names
+        The base kernels, and a name for each.
     """
 
     X: Array

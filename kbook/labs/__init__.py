@@ -25,7 +25,7 @@ def ids() -> list[str]:
 
 
 def get(id: str) -> Lab:
-    """The lab with this id."""
+    """The lab with this id. Call it with its controls' values, by name, to get a `Scene`."""
     if id not in _registry():
         raise ValueError(f"there is no lab {id!r}; the labs are {', '.join(ids())}")
     return _registry()[id]

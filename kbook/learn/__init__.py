@@ -1,4 +1,8 @@
-"""Learning a kernel from data."""
+"""Solvers for the paper's families, a scikit-learn classifier, and certificates.
+
+On a table of examples, start with `KernelLearner` for a classifier, or with `certify` for one that
+comes with a bound on its error. The solvers `convex` and `linear` take Gram matrices.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -12,16 +16,16 @@ if TYPE_CHECKING:
     from kbook.learn._estimator import KernelLearner
 
 __all__ = [
-    "Certificate",
-    "ConvexFit",
-    "GaussianFit",
     "KernelLearner",
-    "LinearFit",
-    "ToleranceWarning",
     "certify",
+    "Certificate",
     "convex",
-    "gaussian",
+    "ConvexFit",
     "linear",
+    "LinearFit",
+    "gaussian",
+    "GaussianFit",
+    "ToleranceWarning",
 ]
 
 #: Imported on first use, so that this package needs NumPy alone.

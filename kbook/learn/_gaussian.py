@@ -93,7 +93,7 @@ def gaussian(
     shape : {"scale", "diagonal", "full", "rank"}
         A multiple of the identity (23), a diagonal matrix (24), any matrix (3), or one of low rank.
     rank : int
-        With ``shape="rank"``, the largest rank allowed, from 1 to l.
+        With ``shape="rank"``, the largest rank allowed, from 1 to ℓ.
     restarts : int
         Further descents, from random starts. The lowest objective wins.
     seed : int or numpy.random.Generator

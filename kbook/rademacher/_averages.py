@@ -24,7 +24,7 @@ _BATCH = 2048
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Average(Record):
-    """An expectation over signs. If it is ``exact``, its ``standard_error`` is 0."""
+    """The ``value`` of an average over signs. If it is ``exact``, its ``standard_error`` is 0."""
 
     value: float
     standard_error: float

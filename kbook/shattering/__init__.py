@@ -11,20 +11,20 @@ from kbook.shattering._patterns import impossible, patterns, pseudodimension
 from kbook.shattering._witnesses import witness
 
 __all__ = [
+    "patterns",
+    "pseudodimension",
+    "witness",
+    "impossible",
     "fact4",
     "fact5",
     "fact6",
-    "impossible",
     "lemma7",
     "lemma8",
     "lemma9",
     "lemma10",
+    "warren",
+    "log_warren",
     "lemma11",
     "lemma11_count",
-    "log_warren",
     "low_rank",
-    "patterns",
-    "pseudodimension",
-    "warren",
-    "witness",
 ]

@@ -103,7 +103,7 @@ def lemma8(distances: ArrayLike, thresholds: ArrayLike) -> Shattering:
 
 
 def lemma9(Z: ArrayLike, thresholds: ArrayLike) -> Shattering:
-    """Lemma 9: the Gaussians (3) on l coordinates shatter at most l(l + 1)/2 pairs.
+    """Lemma 9: the Gaussians (3) on ℓ coordinates shatter at most ℓ(ℓ + 1)/2 pairs.
 
     Each pattern comes with its matrix ``A``, checked exactly to be positive semidefinite. The cone
     is approached by cutting planes; ``patterns.complete`` says whether they decided every pattern.
@@ -153,7 +153,7 @@ def lemma9(Z: ArrayLike, thresholds: ArrayLike) -> Shattering:
 
 
 def lemma10(Z: ArrayLike, thresholds: ArrayLike, *, printed: bool = False) -> Shattering:
-    """Lemma 10: Gaussians with a diagonal matrix on l coordinates shatter at most l pairs.
+    """Lemma 10: Gaussians with a diagonal matrix on ℓ coordinates shatter at most ℓ pairs.
 
     ``Z`` and ``thresholds`` are as in `lemma9`. Every pattern is decided exactly, and comes with
     the diagonal. With ``printed``, the family is (24) as printed, ``exp(-(u @ z) ** 2)``, for
@@ -180,8 +180,8 @@ def _printed(variables: int) -> float:
 def lemma11(Z: ArrayLike, thresholds: ArrayLike, rank: int, *, seed: Seed = 0) -> Shattering:
     """Lemma 11: Gaussians of rank at most k shatter at most ``k l log2(8 e k l)`` pairs.
 
-    ``Z`` and ``thresholds`` are as in `lemma9`, and ``1 <= rank <= l <= 32``. The patterns come
-    from a search, so a missing one may still be possible. Each comes with a k x l matrix ``U``
+    ``Z`` and ``thresholds`` are as in `lemma9`, and ``1 ≤ rank ≤ ℓ ≤ 32``. The patterns come
+    from a search, so a missing one may still be possible. Each comes with a k × ℓ matrix ``U``
     for which ``A = U'U`` realises it, checked exactly.
 
     >>> result = lemma11([[1, 0], [0, 1], [1, 1]], [2.25] * 3, rank=1)
@@ -219,7 +219,7 @@ def lemma11(Z: ArrayLike, thresholds: ArrayLike, rank: int, *, seed: Seed = 0) -
 
 
 def lemma11_count(size: int, rank: int) -> Claim:
-    """The last step of Lemma 11's proof, for matrices of rank k <= l on l <= 1000 coordinates.
+    """The last step of Lemma 11's proof, for matrices of rank k ≤ ℓ on ℓ ≤ 1000 coordinates.
 
     The left side is the largest m with ``2 ** m <= (8em / kl) ** kl``, and the right side is the
     lemma's bound. The step is valid for kl >= 8 only.

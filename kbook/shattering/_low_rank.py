@@ -18,7 +18,7 @@ class LowRank(Claim):
     counted
         ``⌊7.3132 p⌋``, from Warren's count (Proposition 8.5).
     lemma9, lemma11
-        The paper's upper bounds, ``l(l + 1)/2`` and ``kl log2(8ekl)``.
+        The paper's upper bounds, ``ℓ(ℓ + 1)/2`` and ``kℓ log2(8ekℓ)``.
     """
 
     parameters: int
@@ -28,9 +28,9 @@ class LowRank(Claim):
 
 
 def low_rank(size: int, rank: int) -> LowRank:
-    """Bracket the pseudodimension of the Gaussians of rank at most k on l >= k coordinates.
+    """Bracket the pseudodimension of the Gaussians of rank at most k on ℓ ≥ k coordinates.
 
-    The left side is the ``p + l - k`` pairs of Theorem 8.6, which ``witness("mirrored", ...)``
+    The left side is the ``p + ℓ - k`` pairs of Theorem 8.6, which ``witness("mirrored", ...)``
     constructs. The right side is the smaller of Lemma 9 and Proposition 8.5.
 
     >>> result = low_rank(size=100, rank=2)

@@ -99,6 +99,8 @@ class Patterns(Record):
 def patterns(values: ArrayLike, thresholds: ArrayLike) -> Patterns:
     """Check Definition 5 on a finite class, in exact arithmetic.
 
+    Each pattern found comes with the number of the first row that realises it.
+
     Parameters
     ----------
     values
@@ -106,11 +108,6 @@ def patterns(values: ArrayLike, thresholds: ArrayLike) -> Patterns:
         Here and throughout this package, a float is read as the decimal that it prints as.
     thresholds
         One for each column. A row that meets a threshold exactly realises no pattern.
-
-    Returns
-    -------
-    Patterns
-        Each pattern with the number of the first row that realises it.
 
     Examples
     --------

@@ -180,15 +180,15 @@ def witness(family: str, size: int | None = None, *, rank: int | None = None) ->
     Parameters
     ----------
     family, size
-        One of these, with the number of base kernels k or of coordinates l (at most 32):
+        One of these, with the number of base kernels k or of coordinates ℓ (at most 32):
 
-        - ``"convex"`` or ``"linear"``, (2) and (1): k - 1 pairs, for k >= 2;
+        - ``"convex"`` or ``"linear"``, (2) and (1): k - 1 pairs, for k ≥ 2;
         - ``"scale"``, (23): one pair, and no size;
-        - ``"diagonal"``: l pairs;
-        - ``"full"``, (3): l(l + 1)/2 pairs;
-        - ``"low rank"``, with ``rank`` k: kl - k(k - 1)/2 pairs;
-        - ``"mirrored"``, the same family with l - k more pairs (Theorem 8.6);
-        - ``"rank one"``, (24) as printed: 3 pairs for l = 2, and 5 for l = 3.
+        - ``"diagonal"``: ℓ pairs;
+        - ``"full"``, (3): ℓ(ℓ + 1)/2 pairs;
+        - ``"low rank"``, with ``rank`` k: kℓ - k(k - 1)/2 pairs;
+        - ``"mirrored"``, the same family with ℓ - k more pairs (Theorem 8.6);
+        - ``"rank one"``, (24) as printed: 3 pairs for ℓ = 2, and 5 for ℓ = 3.
 
     Examples
     --------

@@ -27,6 +27,20 @@ MOVE = """(input, position) => {
   const drawn = [...lab.querySelectorAll(".kb-panel")].map((panel) => panel.innerHTML).join();
   return [drawn.replace(/plot-clip-\\d+/g, ""), lab.querySelector(".kb-description").textContent];
 }"""
+#: The code and the tables that a reader would have to scroll sideways.
+OVERFLOWING = """() =>
+  [...document.querySelectorAll("article :is(pre, .pst-scrollable-table-container)")]
+  .filter((block) => block.scrollWidth > block.clientWidth + 1)
+  .map((block) => block.textContent.slice(0, 80))"""
+#: The punctuation that a line break has parted from the formula before it.
+STRANDED = """() => [...document.querySelectorAll("span.math")].flatMap((formula) => {
+  const text = formula.nextSibling, range = new Range();
+  if (!/^[.,;:?)]/.test(text?.data ?? "") || !formula.offsetHeight) return [];
+  range.setStart(text, 0);
+  range.setEnd(text, 1);
+  const parted = range.getBoundingClientRect().left < formula.getBoundingClientRect().left;
+  return parted ? [formula.closest("p, td, li").textContent.slice(0, 80)] : [];
+})"""
 #: Everything in the article. The insides of formulas and plots are hidden drawings, and slow axe.
 AUDIT = """async () => {
   document.querySelectorAll("details.kb-box").forEach((box) => (box.open = true));
@@ -77,6 +91,7 @@ def test_page(visit, name):
         assert (
             re.findall(r".{0,30}(?:\$|\\[a-zA-Z(\[]|:::|\{cite).{0,30}", page.evaluate(PROSE)) == []
         )
+        assert page.evaluate(OVERFLOWING) == []
         for element in page.locator("[data-lab]").all():
             move_every_control(element)
         assert page.locator(".kb-picture:not(:has(svg.kb-plot))").count() == 0
@@ -90,6 +105,7 @@ def test_page(visit, name):
                 .every((svg) => svg.getBoundingClientRect().right <= 375)""",
             timeout=20_000,
         )
+        assert page.evaluate(STRANDED) == []
         page.set_viewport_size({"width": 1280, "height": 900})
         page.add_style_tag(content="* { transition: none !important }")
         page.add_script_tag(path=NPM / "node_modules/axe-core/axe.min.js")
