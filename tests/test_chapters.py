@@ -95,6 +95,12 @@ def test_a_lab_has_a_prediction_before_it_and_a_caption(stem):
 
 
 @pytest.mark.parametrize("stem", CHAPTERS)
+def test_a_caption_names_panels_by_their_order_because_a_phone_stacks_them(stem):
+    captions = " ".join(box.body for box in BOXES[stem] if box.name == "lab")
+    assert re.findall(r"(?i)on\s+the\s+(?:left|right)|(?:left|right)\s+panel", captions) == []
+
+
+@pytest.mark.parametrize("stem", CHAPTERS)
 def test_exercises_are_of_every_kind_and_have_hints_and_solutions(stem):
     boxes = [box for box in BOXES[stem] if box.name in ("exercise", "hint", "solution")]
     exercises = boxes[::3]

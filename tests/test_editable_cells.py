@@ -20,9 +20,7 @@ def names(statement):
     return (read - written if isinstance(statement, ast.For) else read), written
 
 
-@pytest.mark.parametrize(
-    "stem", ["0-background", "2-preliminaries", "3-covering", "4-pseudodimension", "6-discussion"]
-)
+@pytest.mark.parametrize("stem", [p.stem for p in contents.notebooks() if p.stem != "errata"])
 def test_no_later_cell_reads_what_the_reader_may_change(stem):
     text = (ROOT / "chapters" / f"{stem}.md").read_text(encoding="utf-8")
     cells = [box.body for box in contents.directives(text) if box.name == "code-cell"]

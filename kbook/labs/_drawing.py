@@ -32,6 +32,10 @@ def squares(centres: ArrayLike, radius: float) -> tuple[Array, Array]:
     return joined(centre + corners for centre in np.reshape(centres, (-1, 2)))
 
 
+def signs(pattern: Iterable[float]) -> str:
+    return "\N{THIN SPACE}".join("+" if b > 0 else "−" for b in pattern)
+
+
 def labelled_points(X: Array, y: Array, size: float = 3.5) -> list[Mark]:
     """Points of the plane, told apart by shape as well as by colour."""
     return [

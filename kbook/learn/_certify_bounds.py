@@ -1,6 +1,7 @@
 """The rows of a certificate's table: each bound, on the rows that it may count."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -88,20 +89,29 @@ class Table(Mapping[str, Row]):
     def __len__(self) -> int:
         return len(self._by_name)
 
+    def _explained(self) -> Iterator[tuple[Row, str]]:
+        """Each row with its reason, less the sentences that the row above has just said."""
+        above: list[str] = []
+        for row in self.values():
+            sentences = re.split(r"(?<=\.) (?=[A-Z])", row.reason)
+            new = [sentence for sentence in sentences if sentence not in above]
+            yield row, " ".join(new if new == sentences else ["As above.", *new])
+            above = sentences
+
     def __repr__(self) -> str:
         line = "{:<26}{:<18}{:<6}{}".format
         rows = (
-            f"{line(*row._cells())}\n    Needs {row.hypotheses}.\n    {row.reason}"
-            for row in self.values()
+            f"{line(*row._cells())}\n    Needs {row.hypotheses}.\n    {reason}"
+            for row, reason in self._explained()
         )
         return "\n".join([line(*self._HEAD), *rows])
 
     def _repr_html_(self) -> str:
         left = 'style="text-align:left"'
         html = ["<tr>", *(f'<th scope="col" {left}>{name}</th>' for name in self._HEAD), "</tr>"]
-        for row in self.values():
+        for row, reason in self._explained():
             name, *cells = map(escape, row._cells())
-            why = escape(f"Needs {row.hypotheses}. {row.reason}")
+            why = escape(f"Needs {row.hypotheses}. {reason}")
             html += [f'<tr><th scope="row" {left}>{name}</th>']
             html += [*(f"<td {left}>{cell}</td>" for cell in cells), "</tr>"]
             html += [f'<tr><td colspan="4" {left}><small>{why}</small></td></tr>']
@@ -280,8 +290,8 @@ def margin_bounds(family: Family, delta: float) -> list[Row]:
         else:  # γ = 1 is in every domain, within the limits on rows and kernels
             value, terms = min(tried, key=lambda pair: pair[0])
             reason = (
-                f"{family.origin}: {symbol} = {size}, B = 1. The best of {len(MARGINS)} margins, "
-                f"γ = {terms['gamma']:.2g}, is paid for."
+                f"{family.origin}, with B = 1. The best of {len(MARGINS)} margins is paid for. "
+                f"Here {symbol} = {size} and γ = {terms['gamma']:.2g}."
             )
         rows.append(
             Row(

@@ -35,10 +35,11 @@ class Lemma13(Claim):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EarlierBounds(Claim):
-    """The right sides of (26), (27) and (29) as printed, and of the ``multiplicative`` bound.
+    """The right sides ``eq26``, ``eq27``, ``eq29`` as printed, and the ``multiplicative`` one.
 
-    They put for ``C(K)`` the four ``complexities``: ``C(K)`` itself (with its ``standard_error``),
-    ``cn``, ``cnb`` and ``ck``. The claim is (28), for the smaller of (27) and (29).
+    Each includes the ``margin_error``. They put for ``C(K)`` the four ``complexities``: ``C(K)``
+    itself (with its ``standard_error``), ``cn``, ``cnb`` and ``ck``. The claim is (28), for the
+    smaller of (27) and (29).
     """
 
     margin_error: float

@@ -1,7 +1,6 @@
 """Facts 4 to 6 and Warren's count: the tools that bound a pseudodimension."""
 
 import math
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -45,9 +44,7 @@ class Shattering(Claim):
     impossible: Impossible | None
 
     def _rows(self) -> Iterable[tuple[str, str]]:
-        """In a table's proportional type, a run of minus signs would read as one dash."""
-        rows = (row for row in super()._rows() if self.impossible or row[0] != "impossible")
-        return [(name, re.sub("(?<=[+−])(?=[+−])", "\xa0", text)) for name, text in rows]
+        return [row for row in super()._rows() if self.impossible or row[0] != "impossible"]
 
 
 def shattering_claim(

@@ -24,7 +24,8 @@ _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def signs(pattern: Iterable[int]) -> str:
-    return "".join("+" if b > 0 else "−" for b in pattern)
+    """Spaced, because a run of minus signs would read as one dash."""
+    return "\N{NO-BREAK SPACE}".join("+" if b > 0 else "−" for b in pattern)
 
 
 def enumerable(m: int) -> None:
@@ -89,7 +90,9 @@ class Patterns(Record):
         if self.shattered:
             return f"{count}: shattered"
         if self.complete:
-            return f"{count}: {signs(self.missing[0])} is impossible at these thresholds"
+            first, *others = self.missing
+            which = f"and {len(others)} more are" if others else "is"
+            return f"{count}: {signs(first)} {which} impossible at these thresholds"
         return f"{count} found by a search, which proves nothing about the rest"
 
     def _rows(self) -> Iterable[tuple[str, str]]:
@@ -111,8 +114,8 @@ def patterns(values: ArrayLike, thresholds: ArrayLike) -> Patterns:
 
     Examples
     --------
-    >>> print(patterns([[0, 0], [0, 1], [1, 1]], [0.5, 0.5]))
-    3 of 4 patterns: +− is impossible at these thresholds
+    >>> patterns([[0, 0], [0, 1], [1, 1]], [0.5, 0.5]).missing
+    [(1, -1)]
     """
     table = exact(values, "values", 2)
     m = table.shape[1]
@@ -218,8 +221,9 @@ def impossible(features: ArrayLike, thresholds: ArrayLike, *, affine: bool = Fal
 
     Examples
     --------
-    >>> print(impossible([[1, 0], [0, 1], [1, 1]], [1, 1, 1]))
-    v₁ + v₂ − v₃ is always 0, and ++− needs it above 1
+    >>> proof = impossible([[1, 0], [0, 1], [1, 1]], [1, 1, 1])
+    >>> proof.pattern, proof.dependence, int(proof.constant), int(proof.needed)
+    ((1, 1, -1), (1, 1, -1), 0, 1)
     """
     F = exact(features, "features", 2)
     t = thresholds_for(thresholds, len(F))

@@ -79,11 +79,11 @@ def test_a_certificate_rules_its_pattern_out(table, affine):
 
 def test_a_certificate_in_words():
     proof = impossible([[1, -1], [1, 0], [1, 1]], [0, 0.8, 0])
-    assert str(proof) == "v₁ − 2v₂ + v₃ is always 0, and −+− needs it below −1.6"
+    assert str(proof) == "v₁ − 2v₂ + v₃ is always 0, and −\xa0+\xa0− needs it below −1.6"
     proof = impossible(np.eye(2), [0.25, 0.25], affine=True)
-    assert str(proof) == "v₁ + v₂ is always 1, and −− needs it below 0.5"
+    assert str(proof) == "v₁ + v₂ is always 1, and −\xa0− needs it below 0.5"
     proof = impossible(np.eye(2), [0.75, 0.75], affine=True)
-    assert str(proof) == "v₁ + v₂ is always 1, and ++ needs it above 1.5"
+    assert str(proof) == "v₁ + v₂ is always 1, and +\xa0+ needs it above 1.5"
 
 
 @pytest.mark.parametrize("family", ["convex", "linear"])
@@ -200,3 +200,9 @@ def test_the_rank_one_witnesses_are_those_that_chapter_5_prints():
     five = [(0, 1, 2), (-2, 0, 2), (-1, -2, -1), (-1, 1, -2), (-2, 2, -1)]
     assert _RANK_ONE[2] == ([(1, 0), (0, 1), (1, 1)], [1.5] * 3)
     assert _RANK_ONE[3] == (five, [2.5, 3.5, 3.5, 1.5, 1.5])
+
+
+def test_the_missing_patterns_are_counted_and_one_is_named():
+    one, three = (str(patterns(rows, [0, 0])) for rows in ([[1, 1], [1, -1], [-1, 1]], [[1, 1]]))
+    assert one == "3 of 4 patterns: −\xa0− is impossible at these thresholds"
+    assert three == "1 of 4 patterns: −\xa0− and 2 more are impossible at these thresholds"

@@ -2,19 +2,15 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook._checks import Array
-from kbook.labs._drawing import joined
+from kbook.labs._drawing import joined, signs
 from kbook.scene import Axis, Label, Line, Mark, Panel, Polygon, Rule
 from kbook.shattering._patterns import Patterns
-
-
-def signs(pattern: Iterable[float]) -> str:
-    return "\N{THIN SPACE}".join("+" if b > 0 else "−" for b in pattern)
 
 
 def spaced(sentence: str) -> str:

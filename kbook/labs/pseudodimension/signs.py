@@ -5,7 +5,7 @@ import numpy as np
 from kbook._checks import Array
 from kbook.claims import Claim, Verdict
 from kbook.controls import Case, Choice, Slider, lab
-from kbook.labs._drawing import joined
+from kbook.labs._drawing import joined, signs
 from kbook.labs.pseudodimension import _triangle as triangle
 from kbook.scene import Axis, Label, Line, Mark, Panel, Points, Polygon, Role, Scene
 from kbook.shattering import lemma7
@@ -14,10 +14,6 @@ ABOVE, BELOW, LEFT_OUT = "above (+)", "below (−)", "left out"
 PAIRS = [(0, 1), (0, 2), (1, 2)]
 #: Base kernel j is 1 on pair j and 0 on the others, so a combination's value there is its weight.
 GRAMS = [np.eye(3)[same] @ np.eye(3)[same].T for same in ([0, 0, 2], [0, 1, 0], [0, 1, 1])]
-
-
-def _written(pattern: tuple[int, ...]) -> str:
-    return "\u2009".join("+" if sign > 0 else "−" for sign in pattern)
 
 
 def _region(pattern: tuple[int, ...], thresholds: list[float]) -> Array:
@@ -83,23 +79,23 @@ def sign_patterns(
             weights = region.mean(axis=0)
             marks += [
                 Polygon(*joined([triangle.flat(region)]), "kernel", width=0, opacity=0.25),
-                Points(x, y, "kernel", f"a kernel for {_written(pattern)}", "star", 7),
+                Points(x, y, "kernel", f"a kernel for {signs(pattern)}", "star", 7),
             ]
         elif np.ptp(region, axis=0).min() > 0.14:
-            marks.append(Label(x, y, _written(other)))
+            marks.append(Label(x, y, signs(other)))
 
     if weights is not None:
         shown = np.diff(weights.cumsum().round(2), prepend=0)  # rounded so as to add up to 1
-        answer = f"The weights ({', '.join(f'{w:.2f}' for w in shown)}) give {_written(pattern)}"
+        answer = f"The weights ({', '.join(f'{w:.2f}' for w in shown)}) give {signs(pattern)}"
     elif max(pattern) < 0:
-        answer = f"The values add up to 1, and {_written(pattern)} needs a sum below {sum(t):.3g}"
+        answer = f"The values add up to 1, and {signs(pattern)} needs a sum below {sum(t):.3g}"
     else:
         needed = sum(threshold for threshold, sign in zip(t, pattern, strict=True) if sign > 0)
-        answer = f"The values add up to at most 1, and {_written(pattern)} needs above {needed:.3g}"
+        answer = f"The values add up to at most 1, and {signs(pattern)} needs above {needed:.3g}"
     outcome = (
         f"All {2**m} patterns occur, so the two pairs are pseudo-shattered"
         if found.shattered
-        else f"No kernel gives {' or '.join(map(_written, found.missing))} at these thresholds"
+        else f"No kernel gives {' or '.join(map(signs, found.missing))} at these thresholds"
     )
     return Scene(
         [triangle.panel("Every kernel of the family", marks), _values_panel(pattern, t, weights)],
