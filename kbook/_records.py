@@ -26,10 +26,13 @@ def pretty(value: object, digits: int = 4) -> str:
     ('17,759,445', '−0.1235', '3.2×10⁻⁹')
     >>> pretty(np.ones(2)), pretty(np.ones((1200, 3))), pretty(np.array(0.5))
     ('(1, 1)', '1,200 × 3 numbers', '0.5')
+    >>> pretty(np.array([365, 25992]))
+    '(365; 25,992)'
     """
     if isinstance(value, np.ndarray):
         if value.ndim == 1 and value.size <= 12:
-            return f"({', '.join(map(pretty, value))})"
+            entries = [pretty(entry) for entry in value]
+            return f"({('; ' if ',' in ''.join(entries) else ', ').join(entries)})"
         return (
             f"{' × '.join(map(pretty, value.shape))} numbers" if value.ndim else pretty(value[()])
         )

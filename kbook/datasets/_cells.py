@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -99,3 +99,19 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     """
     shown = [repr(item)[:60] for item in items]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{number:,} {noun}{'s' * (int(number) != 1)}"
+
+
+def on_lines(numbers: Collection[int]) -> str:
+    """
+    >>> on_lines([5]), on_lines({7, 6})
+    ('on line 5', 'on lines 6, 7')
+    """
+    return f"on line{'s' * (len(numbers) != 1)} {listing(sorted(numbers))}"

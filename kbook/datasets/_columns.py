@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kbook._checks import Array
-from kbook.datasets._cells import ABSENT, NO_NUMBER, Cell, as_number, is_date, listing
+from kbook.datasets._cells import ABSENT, NO_NUMBER, Cell, as_number, counted, is_date, listing
 
 _ID = re.compile(r"(?i:(^|[\W_])(id|index|key|row|unnamed)([\W_]\d*$|$))|[a-z]I[dD]$")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2")
@@ -65,8 +65,9 @@ class Column:
     def _blank(self, cells: Collection[Cell]) -> None:
         gone = np.array([v in cells for v in self.values] + [True])
         if gone[:-1].any():
-            spellings = [v for v in self.values if v in cells]
-            self.note(f"{gone[self.codes].sum()} missing cell(s), written {listing(spellings)}")
+            marks = [v for v in self.values if v in cells and v != ""]
+            how = ["left empty"] * ("" in cells) + [f"written {listing(marks)}"] * bool(marks)
+            self.note(f"{counted(gone[self.codes].sum(), 'missing cell')}, {' or '.join(how)}")
             self.codes = np.where(gone, -1, np.cumsum(~gone) - 1)[self.codes]
             self.values = [v for v in self.values if v not in cells]
 
@@ -192,7 +193,7 @@ class Column:
         block[self.codes < 0] = np.nan
         self.note(
             f"{len(levels)} categories ({listing((self.values[i] for i in levels), 4)}), "
-            f"as {block.shape[1]} column(s) of 0 and 1"
+            f"as {counted(block.shape[1], 'column')} of 0 and 1"
         )
         if twins := self._twins():
             self.note(f"{listing(twins)} differ only in case or spacing, and were kept apart")

@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeAlias
 
-from kbook.datasets._cells import NO_NUMBER, Cell, as_number, is_quantity, is_word, listing
+from kbook.datasets._cells import (
+    NO_NUMBER,
+    Cell,
+    as_number,
+    counted,
+    is_quantity,
+    is_word,
+    listing,
+    on_lines,
+)
 
 #: A line's number in the file, and its cells.
 Row: TypeAlias = tuple[int, list[Cell]]
@@ -121,12 +130,12 @@ def arrange(rows: list[Row], header: bool | None, notes: list[str]) -> Grid:
     if not kept:
         raise ValueError("it is empty")
     if blank := sum(line < kept[-1][0] for line, cells in rows if not _filled(cells)):
-        notes.append(f"Skipped {blank} blank row(s).")
+        notes.append(f"Skipped {counted(blank, 'blank row')}.")
     width = _width(kept)
     comments = {n for n, cells in kept if str(cells[0])[:1] == "#" and not _fits(cells, width)}
     rows = [row for row in kept if row[0] not in comments]
     if comments:
-        notes.append(f"Skipped the comment on line(s) {listing(sorted(comments))}.")
+        notes.append(f"Skipped the comment {on_lines(comments)}.")
 
     start = _split_top(rows, width)
     title, rows = rows[:start], rows[start:]
@@ -152,7 +161,7 @@ def arrange(rows: list[Row], header: bool | None, notes: list[str]) -> Grid:
         names = [" ".join(str(cell).split()) for cell in first[:width]]
         again = {n for n, cells in rows[1:] if cells == first and any(map(is_word, first))}
         if again:
-            notes.append(f"Skipped the repeated header on line(s) {listing(sorted(again))}.")
+            notes.append(f"Skipped the repeated header {on_lines(again)}.")
         rows = [row for row in rows[1:] if row[0] not in again]
     while rows and _is_footnote(rows):
         n, cells = rows.pop()
@@ -162,7 +171,7 @@ def arrange(rows: list[Row], header: bool | None, notes: list[str]) -> Grid:
     for n, cells in rows:
         if not _fits(cells, width):
             raise ValueError(
-                f"line {n} has {len(cells)} cell(s), but most rows have {width}: "
+                f"line {n} has {counted(len(cells), 'cell')}, but most rows have {width}: "
                 f"{listing(cells, 5)}. Look for a lost cell, or a separator in an unquoted one"
             )
     columns = list(zip(*(cells[:width] for _, cells in rows), strict=True))

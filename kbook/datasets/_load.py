@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from kbook._checks import Array
 from kbook._records import Record
-from kbook.datasets._cells import listing
+from kbook.datasets._cells import counted, listing, on_lines
 
 if TYPE_CHECKING:
     from kbook.datasets._columns import Column
@@ -218,7 +218,7 @@ def _table(
     if unlabelled := [grid.lines[int(i)] for i in np.flatnonzero(labels.codes < 0)]:
         rows = np.flatnonzero(labels.codes >= 0)
         notes.append(
-            f"Left out {len(unlabelled)} row(s) with no label: line {listing(unlabelled)}."
+            f"Left out {counted(len(unlabelled), 'row')} with no label, {on_lines(unlabelled)}."
         )
     starts = grid.columns[0]
     summary = _TOTAL.fullmatch(str(starts[-1])) and list(starts).count(starts[-1]) == 1

@@ -90,16 +90,16 @@ FORMS = {
     "title": ("Pears, 2024\n\n" + PEARS, "line 1, above"),
     "padded title": ("Pears,,,\nSaved,2024-01-31,by Ann,\n" + PEARS, "line 2, above"),
     "title, no header": ("Pears\n" + BODY, "line 1, above"),
-    "comment": (PEARS.replace("\n3,", "\n# late\n3,"), "comment on line(s) 5"),
+    "comment": (PEARS.replace("\n3,", "\n# late\n3,"), "comment on line 5"),
     "footnote": (PEARS + "Source: the orchard,,,\n", "line 6, below"),
     "blank rows": (PEARS.replace("\n3,", "\n\n,,,\n3,") + "\n\n", "2 blank"),
     "no header": (BODY, "no header"),
     "trailing separators": (PEARS.replace("\n", ",\n"), "header"),
     "trailing separators below": (HEADER + "\n" + BODY.replace("\n", ",,\n"), "header"),
     "empty first column": ("," + PEARS.replace("\n", "\n,"), "column 0, which is empty"),
-    "repeated header": (PEARS.replace("\n3,", f"\n{HEADER}\n3,"), "repeated header on line(s) 5"),
+    "repeated header": (PEARS.replace("\n3,", f"\n{HEADER}\n3,"), "repeated header on line 5"),
     "same names": (PEARS.replace("mass", "size"), "named 'size'"),
-    "unlabelled rows": (PEARS + "1,2,blau,\nTotal,3,,?\n", "2 row(s) with no label: line 6, 7"),
+    "unlabelled rows": (PEARS + "1,2,blau,\nTotal,3,,?\n", "2 rows with no label, on lines 6, 7"),
     "padded quotes": (PEARS.replace(",gold,", ', "gold" ,').replace("rot", "'rot'"), "'rot'"),
     **{m.__name__: (m.compress(PEARS.encode()), "commas") for m in (gzip, bz2, lzma)},
     "xlsx": (workbook(About=[["Pears"]], Data=[["Pears"], [], *SHEET]), "sheet 'Data'"),
@@ -392,3 +392,16 @@ def test_without_the_extra_it_imports_and_says_what_to_install(tmp_path):
     )
     run = subprocess.run([sys.executable, "-c", code, tmp_path / "pears.csv"], capture_output=True)
     assert b'pip install ".[data]"' in run.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "cells, note",
+    [
+        (["", "2"], "1 missing cell, left empty."),
+        (["?", "NA"], "2 missing cells, written '?', 'NA'."),
+        (["", "?"], "2 missing cells, left empty or written '?'."),
+    ],
+)
+def test_a_note_says_how_cells_were_missing(read, cells, note):
+    table = read("a,b,y\n1,1,no\n" + "".join(f"{cell},3,yes\n" for cell in cells))
+    assert f"Column 'a': {note}" in table.notes
