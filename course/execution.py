@@ -110,6 +110,8 @@ class _Attempt(Execute):
         self.written += len(str(msg["content"])) + 1000
         if self.written > MAX_OUTPUT and msg["msg_type"] in ("stream", "display_data"):
             return None
+        if msg["content"].get("ename") == "_IncompleteInputError":  # from Python 3.13 on
+            msg["content"]["ename"] = "SyntaxError"
         return super().output(outs, msg, *where)
 
 

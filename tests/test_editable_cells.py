@@ -9,9 +9,21 @@ from _ext import contents
 from _ext.cache import ROOT
 
 
+class OwnScopes(ast.NodeTransformer):
+    """From Python 3.12 on, a comprehension's variables would count as the page's."""
+
+    def visit(self, node):
+        node = self.generic_visit(node)
+        if isinstance(node, ast.DictComp):
+            return ast.GeneratorExp(ast.Tuple([node.key, node.value]), node.generators)
+        if isinstance(node, (ast.ListComp, ast.SetComp)):
+            return ast.GeneratorExp(node.elt, node.generators)
+        return node
+
+
 def names(statement):
     """The page's variables that a top-level statement reads, and those that it sets."""
-    table = symtable.symtable(ast.unparse(statement), "cell", "exec")
+    table = symtable.symtable(ast.unparse(OwnScopes().visit(statement)), "cell", "exec")
     written = {s.get_name() for s in table.get_symbols() if s.is_assigned()}
     read, scopes = set(), [table]
     for scope in scopes:
