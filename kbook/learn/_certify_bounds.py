@@ -95,7 +95,7 @@ class Table(Mapping[str, Row]):
         for row in self.values():
             sentences = re.split(r"(?<=\.) (?=[A-Z])", row.reason)
             new = [sentence for sentence in sentences if sentence not in above]
-            yield row, " ".join(new if new == sentences else ["As above.", *new])
+            yield row, " ".join(new if new == sentences else [*new, "The rest is as above."])
             above = sentences
 
     def __repr__(self) -> str:

@@ -221,8 +221,8 @@ def lemma11(Z: ArrayLike, thresholds: ArrayLike, rank: int, *, seed: Seed = 0) -
 def lemma11_count(size: int, rank: int) -> Claim:
     """The last step of Lemma 11's proof, for matrices of rank k ≤ ℓ on ℓ ≤ 1000 coordinates.
 
-    The left side is the largest m with ``2 ** m <= (8em / kl) ** kl``, and the right side is the
-    lemma's bound. The step is valid for kl >= 8 only.
+    The left side is the largest m with ``2 ** m <= (8em / kℓ) ** kℓ``, and the right side is the
+    lemma's bound. The step is valid for kℓ ≥ 8 only.
 
     >>> result = lemma11_count(1, 1)
     >>> result.left, round(result.right, 2), bool(result)

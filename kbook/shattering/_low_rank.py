@@ -14,7 +14,7 @@ class LowRank(Claim):
     Attributes
     ----------
     parameters
-        ``p = kl - k(k - 1)/2``, the free entries of a triangular factor.
+        ``p = kℓ - k(k - 1)/2``, the free entries of a triangular factor.
     counted
         ``⌊7.3132 p⌋``, from Warren's count (Proposition 8.5).
     lemma9, lemma11

@@ -257,7 +257,7 @@ def test_the_display_rounds_up_and_explains_every_row(chosen):
     html = chosen.table._repr_html_()
     assert html.count("Needs ") == str(chosen.table).count("Needs ") == len(chosen.table) == 9
     for shown in (html, str(chosen.table)):
-        assert (shown.count("32 margins is paid for"), shown.count("As above.")) == (1, 5)
+        assert (shown.count("32 margins is paid for"), shown.count("as above.")) == (1, 5)
     assert html.count("<tr>") == html.count("</tr>") == 19
 
 
