@@ -49,7 +49,8 @@ def main() -> None:
                 live.ask(element, {name: value})
                 said = re.findall(r"(\d+) ms", str(element.locator(".kb-status").text_content()))
                 moves.append((float(said[0]), native(id, values)))
-            rows[id] = np.max(moves or [(0, 0)], axis=0)
+            if moves:  # a lab of choices alone has no value off its grid
+                rows[id] = np.max(moves, axis=0)
     table = np.array(list(rows.values()))
     rows |= {"**median**": np.median(table, 0), "**worst**": table.max(0)}
     print("| Lab | Browser, ms | Native, ms |\n|---|--:|--:|")

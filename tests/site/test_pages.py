@@ -177,3 +177,19 @@ def test_a_formula_takes_one_line_only_where_that_fits(visit):
             )
             assert page.locator("#eq-13").is_visible()
         assert set(page.evaluate(shown)) == {0}
+
+
+def test_a_shorter_verdict_does_not_pull_the_page_up(visit):
+    with visit("chapters/5-families.html") as page:
+        settle(page)
+        element = page.locator("[data-lab=lemma-7]")
+        heights = [element.bounding_box()["height"]]
+        readout = element.locator(".kb-readout").bounding_box()["height"]
+        element.locator("[name=m]").evaluate(MOVE, 1)
+        heights.append(element.bounding_box()["height"])
+        assert element.locator(".kb-readout").bounding_box()["height"] < readout
+        assert heights[1] == pytest.approx(heights[0], abs=0.5)
+        page.evaluate(
+            "document.documentElement.dataset.theme = 'dark'"
+        )  # redraws, as a resize does
+        assert element.bounding_box()["height"] < heights[0] - 5

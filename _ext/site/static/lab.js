@@ -36,6 +36,7 @@
       this.values = { ...this.defaults };
       this.controls = [...root.querySelectorAll(".kb-control [name]")].map((input) => new Control(input));
       this.holders = [...root.querySelectorAll(".kb-panel")];
+      this.stage = root.querySelector(".kb-panels");
       this.readout = root.querySelector(".kb-readout");
     }
 
@@ -75,7 +76,10 @@
       this.button("link").addEventListener("click", () => kbook.links.offer(this));
       if (this.button("start")) this.live = new kbook.Live(this, this.button("start"));
       this.restore(kbook.links.read(this.id));
-      kbook.follow(this.root, () => this.paint());
+      kbook.follow(this.root, () => {
+        this.stage.style.minHeight = "";
+        this.paint();
+      });
       this.root.dataset.state = "ready";
     }
 
@@ -114,6 +118,8 @@
     }
 
     show(scene) {
+      // Grow but never shrink, so that the rest of the page neither jumps nor is painted again.
+      if (this.scene) this.stage.style.minHeight = getComputedStyle(this.stage).height;
       this.scene = scene;
       this.paint();
       this.readout.innerHTML = scene.readout; // kbook.display.readout has escaped every text
