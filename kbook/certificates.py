@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from kbook import _checks as check
 from kbook._checks import Array
-from kbook.claims import Claim
+from kbook.claims import Claim, compare
 
 __all__ = ["picks_bound", "binomial_bound", "change_of_measure", "moment", "pac_bayes_bound"]
 __all__ += ["gaussian_bound", "weight_price", "kl", "normal_cdf"]
@@ -62,11 +62,9 @@ def change_of_measure(P: ArrayLike, Q: ArrayLike, h: ArrayLike) -> Claim:
     with np.errstate(divide="ignore"):
         KL = Q[Q > 0] @ (np.log(Q[Q > 0]) - np.log(P[Q > 0]))
         log_mean = np.logaddexp.reduce(np.log(P) + h)
-    return Claim(
-        left_name="mean score under Q",
-        left=float(Q @ h),
-        right_name="KL + ln E exp(h)",
-        right=float(KL + log_mean),
+    return compare(
+        left=("mean score under Q", Q @ h),
+        right=("KL + ln E exp(h)", KL + log_mean),
         given=given,
         scale=1.0,
     )

@@ -1,15 +1,18 @@
 """Both sides of an inequality, and the verdict that follows from them."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import InitVar, dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import InitVar, dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from kbook import _rounding as rounding
 from kbook._records import Record, pretty
 
-__all__ = ["Claim", "Verdict"]
+#: One side of a claim: what it is, and its value.
+Side: TypeAlias = tuple[str, Any]
 
 
 class Verdict(StrEnum):
@@ -49,8 +52,6 @@ class Verdict(StrEnum):
 class Claim(Record):
     """The claim ``left <= right`` (or ``left == right``), true unless its numbers refute it.
 
-    Each lemma returns a subclass that adds the objects of its proof.
-
     Parameters
     ----------
     left_name, left, right_name, right
@@ -72,6 +73,10 @@ class Claim(Record):
         Whether the sides are square roots of numbers of that size, which magnifies their rounding.
     given
         The inputs. If any was computed in single precision, the tolerance widens to suit it.
+    chance
+        How far sampling may have put the left side above its true value.
+    shown, kept
+        The objects of the proof, which become attributes. Those ``shown`` are in its table too.
 
     Examples
     --------
@@ -92,6 +97,9 @@ class Claim(Record):
     scale: float = 0.0
     roots: bool = False
     given: InitVar[tuple[object, ...]] = ()
+    chance: float = 0.0
+    shown: Mapping[str, Any] = field(default_factory=dict)
+    kept: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def __post_init__(self, given: tuple[object, ...]) -> None:
         if self.relation not in ("≤", "="):
@@ -102,11 +110,10 @@ class Claim(Record):
             raise ValueError("tolerance and scale must be at least 0")
         if given:
             vars(self).update(tolerance=max(self.tolerance, rounding.tolerance(*given)))
+        vars(self).update(self.shown, **self.kept)
 
-    @property
-    def _chance(self) -> float:
-        """How far sampling may have put the left side above its true value."""
-        return 0.0
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"this claim has no {name!r}; see the help of its function")
 
     @property
     def _slack(self) -> float:
@@ -141,7 +148,7 @@ class Claim(Record):
         return self._equal or (self.relation == "≤" and bool(self.left < self.right))
 
     def __bool__(self) -> bool:
-        return bool(self._true or self._close or 0 < self.left - self.right <= self._chance)
+        return bool(self._true or self._close or 0 < self.left - self.right <= self.chance)
 
     @property
     def ratio(self) -> float | None:
@@ -173,11 +180,16 @@ class Claim(Record):
     def _rows(self) -> Iterable[tuple[str, str]]:
         left, _, right = self.sides()
         why = self.outside or self.broken
-        inherited = {f.name for f in fields(Claim)}
         return [
             ("claim", f"{self.left_name} {self.relation} {self.right_name}"),
             ("left", left),
             ("right", right),
             ("verdict", f"{self.verdict}: {why}" if why else str(self.verdict)),
-            *(row for row in super()._rows() if row[0] not in inherited),
+            *((name, pretty(value)) for name, value in self.shown.items() if value is not None),
         ]
+
+
+def compare(left: Side, right: Side, **more: Any) -> Claim:
+    """The `Claim` with these two sides."""
+    a, b = (np.asarray(value).item() for _, value in (left, right))
+    return Claim(left_name=left[0], left=a, right_name=right[0], right=b, **more)

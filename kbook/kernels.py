@@ -20,7 +20,7 @@ from kbook import _checks as check
 from kbook import _rounding as rounding
 from kbook._checks import Array
 from kbook._records import shown
-from kbook.claims import Claim
+from kbook.claims import Claim, compare
 
 __all__ = [
     "Kernel",
@@ -552,20 +552,12 @@ def distance(K: ArrayLike, K_tilde: ArrayLike) -> float:
     return float(np.abs(A - B).max())
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Definition1(Claim):
-    """The ``eigenvalues`` and ``eigenvectors`` of a matrix, and ``features``: a row a point."""
-
-    eigenvalues: Array
-    eigenvectors: Array = field(repr=False)
-    features: Array
-
-
-def definition1(K: ArrayLike) -> Definition1:
+def definition1(K: ArrayLike) -> Claim:
     """Look for a feature map whose inner products are the symmetric matrix ``K``.
 
     The features come from the non-negative part of the spectrum. The claim is that their inner
     products miss ``K`` by nothing, which is so exactly when ``K`` is positive semidefinite.
+    It has the ``eigenvalues`` and ``eigenvectors``, and the ``features``: a row a point.
 
     >>> definition1([[2, 1], [1, 2]]).verdict.value
     'holds'
@@ -574,16 +566,13 @@ def definition1(K: ArrayLike) -> Definition1:
     values, vectors = rounding.spectrum(K, given)
     features = vectors * np.sqrt(np.maximum(values, 0))
     is_gram = rounding.semidefinite(K, rounding.tolerance(given))
-    return Definition1(
-        left_name="largest |⟨φ(xᵢ), φ(xⱼ)⟩ − K(xᵢ, xⱼ)|",
-        left=float(np.abs(features @ features.T - K).max()),
+    return compare(
+        left=("largest |⟨φ(xᵢ), φ(xⱼ)⟩ − K(xᵢ, xⱼ)|", np.abs(features @ features.T - K).max()),
         relation="=",
-        right_name="0",
-        right=0.0,
+        right=("0", 0.0),
         given=(given,),
         scale=len(K) * np.abs(K).max() if is_gram else 0.0,
         broken="" if is_gram else "An eigenvalue is negative, so no feature map exists.",
-        eigenvalues=values,
-        eigenvectors=vectors,
-        features=features,
+        shown={"eigenvalues": values, "features": features},
+        kept={"eigenvectors": vectors},
     )

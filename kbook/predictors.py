@@ -4,7 +4,6 @@ A predictor appears here as the vector ``f`` of its values on the sample.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,27 +11,12 @@ from numpy.typing import ArrayLike
 from kbook import _checks as check
 from kbook import _rounding as rounding
 from kbook._checks import Array
-from kbook.claims import Claim
+from kbook.claims import Claim, compare
 
 __all__ = ["lemma1", "hinge", "error", "margin_error"]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Lemma1(Claim):
-    """One predictor in both forms: ``f = K @ alpha = root(K) @ w``.
-
-    Its ``norm`` is ``sqrt(alpha @ K @ alpha)``. That is the norm of ``w``, less any part of ``w``
-    in the null space of ``K``, whose ``rank`` may be below n.
-    """
-
-    f: Array
-    w: Array
-    alpha: Array
-    norm: float
-    rank: int
-
-
-def lemma1(K: ArrayLike, *, w: ArrayLike | None = None, alpha: ArrayLike | None = None) -> Lemma1:
+def lemma1(K: ArrayLike, *, w: ArrayLike | None = None, alpha: ArrayLike | None = None) -> Claim:
     """Lemma 1 in either direction: from ``w`` to ``alpha`` by (6), or from ``alpha`` to ``w``.
 
     The claim is that ``K @ alpha`` and ``root(K) @ w`` are the same predictions. A predictor of
@@ -41,6 +25,9 @@ def lemma1(K: ArrayLike, *, w: ArrayLike | None = None, alpha: ArrayLike | None 
     The Gram matrix ``K`` may be singular. Give either ``w``, the paper's w with a tilde, which
     weighs the features that are the rows of ``root(K)``, or the coefficients ``alpha`` of a
     predictor ``sum(alpha[i] * K(x[i], .))``.
+
+    The result has both, and their predictions ``f``. Its ``norm`` is ``sqrt(alpha @ K @ alpha)``:
+    that of ``w``, less any part in the null space of ``K``, whose ``rank`` may be below n.
 
     Two copies of one point. The predictor needs less norm than ``w`` has:
 
@@ -61,21 +48,16 @@ def lemma1(K: ArrayLike, *, w: ArrayLike | None = None, alpha: ArrayLike | None 
     else:
         raise ValueError("give exactly one of w and alpha, not both or neither")
     f, length = root @ w, math.hypot(*w)
+    norm = float(np.linalg.norm(np.sqrt(S) * (U.T @ alpha)))
     long = rounding.exceeds(length, 1, *given)
-    return Lemma1(
-        left_name="largest entry of |Kα − √K w̃|",
-        left=float(np.abs(K @ alpha - f).max()),
+    return compare(
+        left=("largest entry of |Kα − √K w̃|", np.abs(K @ alpha - f).max()),
         relation="=",
-        right_name="0",
-        right=0.0,
+        right=("0", 0.0),
         given=given,
         scale=len(K) * K.max() * np.abs(alpha).sum() + math.sqrt(K.max()) * length,
         broken=f"The norm of w̃ is {length:.4g}, above 1." if long else "",
-        f=f,
-        w=w,
-        alpha=alpha,
-        norm=float(np.linalg.norm(np.sqrt(S) * (U.T @ alpha))),
-        rank=len(S),
+        shown={"f": f, "w": w, "alpha": alpha, "norm": norm, "rank": len(S)},
     )
 
 

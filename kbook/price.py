@@ -5,19 +5,17 @@ Throughout, ``R = √B / gamma`` must be at least 1, and ``D = d ln(40 R)``.
 
 import itertools
 import math
-from dataclasses import dataclass, field
 
 import numpy as np
 from numpy import log, sqrt
 
 from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array
 from kbook._formula import Formula, OutsideDomain, bound, needs, total
-from kbook.claims import Claim
+from kbook.claims import Claim, compare
 from kbook.shattering import pseudodimension
 
-__all__ = ["chained_bound", "excess_bound", "masked", "Masked", "fitted", "necessary"]
+__all__ = ["chained_bound", "excess_bound", "masked", "fitted", "necessary"]
 
 
 def _parts(n: float, d: float, gamma: float, B: float) -> dict[str, float]:
@@ -54,36 +52,20 @@ def excess_bound(n: float, d: float, gamma: float, delta: float = 0.05, B: float
     return total(parts, needs("γ ≤ √B", gamma, sqrt(B)))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Masked(Claim):
-    """The claim that a masked family has pseudodimension at most d.
-
-    Attributes
-    ----------
-    gamma
-        The margin with which the family fits every labelling of its inputs.
-    features
-        The two features, indexed by the kernel, the input and the feature.
-    grams
-        The Gram matrix of each kernel on all the inputs.
-    """
-
-    gamma: float
-    features: Array = field(repr=False)
-    grams: Array = field(repr=False)
-
-
 def _prime_from(start: int) -> int:
     """The least odd prime that is at least ``start``."""
     return next(p for p in itertools.count(max(start, 3)) if all(p % q for q in range(2, p)))
 
 
-def masked(d: int, b: int, mask: bool = True) -> Masked:
+def masked(d: int, b: int, mask: bool = True) -> Claim:
     """Proposition 13.5: ``d`` parameters of ``b`` bits fit any ``d b`` labels, with B = 1.
 
     The left side is the family's pseudodimension, found by trying all pairs and thresholds.
     Without the ``mask``, the first feature is constant. The search is too long, and refused, if
     ``d b`` is above 6, and with the mask also at ``d = 2, b = 3``.
+
+    The family fits every labelling with the margin ``gamma``. The result also has each kernel's two
+    ``features`` of each input, and its Gram matrix among the ``grams``.
 
     >>> masked(d=1, b=4).left, masked(d=1, b=4, mask=False).left
     (1, 3)
@@ -103,15 +85,12 @@ def masked(d: int, b: int, mask: bool = True) -> Masked:
     grams = (features[:, :, None] * features[:, None, :]).sum(axis=3)
     # Only the order of a pair's values matters, and pairs with the same order are one question.
     orders = [np.unique(pair, return_inverse=True)[1] for pair in grams.reshape(len(grams), -1).T]
-    return Masked(
-        left_name="the pseudodimension",
-        left=pseudodimension(np.unique(orders, axis=0).T).dimension,
-        right_name="d",
-        right=d,
+    return compare(
+        left=("the pseudodimension", pseudodimension(np.unique(orders, axis=0).T).dimension),
+        right=("d", d),
         broken="" if mask else "The first feature is constant, so it masks nothing.",
-        gamma=gamma,
-        features=features,
-        grams=grams,
+        shown={"gamma": gamma},
+        kept={"features": features, "grams": grams},
     )
 
 

@@ -4,6 +4,10 @@ A function named ``..._average`` sets an average on your own Gram matrices besid
 all take ``grams``, of shape (k, n, n); for one kernel, pass ``[K]``. They list all sign vectors,
 which needs n ≤ 20, unless you give a number of ``draws`` to sample, which ``seed`` then fixes.
 
+A sampled average, of at least 100 draws, has a ``standard_error``. It is "within sampling error" of
+a ceiling that it exceeds by less than five of them. The claim's ``forms`` hold ``σ'Kσ``, a column a
+kernel, for the rows of its ``signs``: the first 2,048 of the sign vectors averaged over.
+
 A function named ``..._bound`` is what is added to the mean ramp loss, or to the margin error, with
 probability ``1 - delta``. It has the symbols of `kbook.bounds`, and works with the tools there.
 """
@@ -11,8 +15,7 @@ probability ``1 - delta``. It has the symbols of `kbook.bounds`, and works with 
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,7 +26,7 @@ from kbook import bounds
 from kbook._checks import Array, Seed
 from kbook._records import Record
 from kbook.bounds import additive_bound, chaos_bound, convex_bound, linear_bound, rounding_bound
-from kbook.claims import Claim
+from kbook.claims import Claim, compare
 
 __all__ = [
     "average", "complexity", "clipping", "lemma12", "lemma13", "earlier_bounds", "khintchine",
@@ -128,46 +131,26 @@ def complexity(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) ->
     return _expect(check.grams(grams), lambda forms: forms.max(axis=1), draws, seed)[0]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Ceiling(Claim):
-    """An average over signs (``left``) against a bound on it (``right``).
-
-    A sampled average, of at least 100 draws, has a ``standard_error``. It is "within sampling
-    error" of a bound that it exceeds by less than five of them. ``forms`` holds ``σ'Kσ``, a column
-    a kernel, for the rows of ``signs``: the first 2,048 of the sign vectors averaged over.
-    """
-
-    standard_error: float
-    signs: Array = field(repr=False)
-    forms: Array = field(repr=False)
-
-    @property
-    def _chance(self) -> float:
-        return 5 * self.standard_error
-
-
 def _ceiling(
     names: tuple[str, str], left: Average, right: float, grams: Array, signs: Array
-) -> Ceiling:
+) -> Claim:
     """The claim that an average is at most ``right``."""
     if not left.exact:  # with fewer, the standard error is too rough to judge a claim by
         check.integer(len(signs), "draws", at_least=100)
     if not math.isfinite(right):
         raise ValueError("the Gram matrices overflow floating point; scale them down")
-    return Ceiling(
-        left_name=names[0],
-        left=left.value,
-        right_name=names[1],
-        right=right,
+    return compare(
+        left=(names[0], left.value),
+        right=(names[1], right),
         given=(grams,),
         scale=100 * right,  # a root magnifies the error of a form that is 0
-        standard_error=left.standard_error,
-        signs=signs,
-        forms=_forms(grams, signs),
+        chance=5 * left.standard_error,
+        shown={"standard_error": left.standard_error},
+        kept={"signs": signs, "forms": _forms(grams, signs)},
     )
 
 
-def khintchine(K: ArrayLike, r: int) -> Ceiling:
+def khintchine(K: ArrayLike, r: int) -> Claim:
     """Proposition 9.1: ``E (σ'Kσ / tr K) ** r <= 1 · 3 ··· (2r - 1)``, over all signs.
 
     ``K`` is a Gram matrix on at most 20 points, and the moment ``r`` is from 1 to 100.
@@ -187,7 +170,7 @@ def khintchine(K: ArrayLike, r: int) -> Ceiling:
 
 def convex_average(
     grams: ArrayLike, q: float = 1.0, *, draws: int | None = None, seed: Seed = 0
-) -> Ceiling:
+) -> Claim:
     """Theorem 9.2: the Rademacher average of non-negative combinations, against (9.3).
 
     The weights have q-norm at most 1, for a finite ``q >= 1``, and the default gives (2). The
@@ -207,7 +190,7 @@ def convex_average(
     return _ceiling(("R", "the bound (9.3)"), left, math.sqrt(least) / n, grams, signs)
 
 
-def linear_average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Ceiling:
+def linear_average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Claim:
     """Theorem 9.3: ``R <= √(B (1 + √(2k)) / n)`` for the listed kernels and their convex hull.
 
     ``grams`` lists *members* of the family, not only its base kernels. B is their largest diagonal
@@ -224,7 +207,7 @@ def linear_average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0
     return _ceiling(("R", "√(B(1 + √(2k))/n)"), left, right, grams, signs)
 
 
-def chaos_average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Ceiling:
+def chaos_average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Claim:
     """Theorem 9.4(a): ``n² R² <= max tr K + 2 √L max ‖K‖_F + 2L max ‖K‖₂``, with ``L = ln N``.
 
     Both sides are on the scale of R, for the N listed kernels and equally for their convex hull.
@@ -242,23 +225,6 @@ def chaos_average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0)
 
 
 # The clipped class (25), whose average is a sum of two terms, and two lower bounds.
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Clipping(Claim):
-    """The clipped average (``left``) against the unclipped one (``right``), on the same signs.
-
-    ``supremum`` says whether each clipped supremum is exact or a lower bound. Either way,
-    ``upper`` bounds their average from above. ``standard_error`` is that of ``left``. For one
-    vector of ``signs``, ``f`` is the best predictor and ``f_clipped`` the best clipped one found.
-    """
-
-    supremum: Literal["exact", "lower bound"]
-    upper: float
-    standard_error: float
-    signs: Array = field(repr=False)
-    f: Array = field(repr=False)
-    f_clipped: Array = field(repr=False)
 
 
 def _cells(K: Array) -> Array | None:
@@ -312,9 +278,7 @@ def _better(f: Array, g: Array, signs: Array) -> Array:
     return np.where(np.einsum("si,si->s", g - f, signs)[:, None] > 0, g, f)
 
 
-def clipping(
-    grams: ArrayLike, gamma: float, *, draws: int | None = None, seed: Seed = 0
-) -> Clipping:
+def clipping(grams: ArrayLike, gamma: float, *, draws: int | None = None, seed: Seed = 0) -> Claim:
     """Compare a finite family's Rademacher averages with and without clipping to ``±gamma``, (25).
 
     The clipped supremum is not a concave problem. It is found exactly for a kernel with *cells*,
@@ -322,6 +286,10 @@ def clipping(
     ``h h'`` with signs ``h``), and for a kernel too small to be clipped. For any other kernel a
     local search gives a lower bound. Unlike `average`, the result is for the listed kernels only:
     their convex hull can have a larger clipped average.
+
+    The result's ``supremum`` is ``"exact"`` or a ``"lower bound"``. Either way, ``upper`` bounds
+    the clipped average from above, and ``standard_error`` is that of the left side. For one vector
+    of ``signs``, ``f`` is the best predictor and ``f_clipped`` the best clipped one found.
 
     >>> result = clipping([np.ones((2, 2))], 0.25)
     >>> result.left, result.right, result.supremum
@@ -345,19 +313,16 @@ def clipping(
     exact = all(np.sqrt(K.diagonal().max()) <= gamma for K in searched)
     found, unclipped = _mean(np.concatenate(clipped), draws is None), np.concatenate(plain)
     right, winner = _mean(unclipped, draws is None).value, norms[-1].argmax()
-    return Clipping(
-        left_name="R of the clipped class" if exact else "a lower bound on R, clipped",
-        left=found.value,
-        right_name="R of the unclipped class",
-        right=right,
+    supremum = "exact" if exact else "lower bound"
+    upper = found.value if exact else float(np.minimum(unclipped, gamma).mean())
+    f = grams[winner] @ signs[-1] / (norms[-1, winner] or 1)
+    return compare(
+        left=("R of the clipped class" if exact else "a lower bound on R, clipped", found.value),
+        right=("R of the unclipped class", right),
         given=(grams,),
         scale=100 * right,  # a root magnifies the error of a form that is 0
-        supremum="exact" if exact else "lower bound",
-        upper=found.value if exact else float(np.minimum(unclipped, gamma).mean()),
-        standard_error=found.standard_error,
-        signs=signs[-1],
-        f=grams[winner] @ signs[-1] / (norms[-1, winner] or 1),
-        f_clipped=best[-1],
+        shown={"supremum": supremum, "upper": upper, "standard_error": found.standard_error},
+        kept={"signs": signs[-1], "f": f, "f_clipped": best[-1]},
     )
 
 
@@ -368,7 +333,7 @@ def clipped_ceiling(n: int, N: int, gamma: float, B: float) -> float:
 
 def clipped_average(
     grams: ArrayLike, gamma: float, *, draws: int | None = None, seed: Seed = 0
-) -> Ceiling:
+) -> Claim:
     """Theorem 9.5 for N kernels: the clipped average is at most ``√(B/n) + gamma √(2 ln N / n)``.
 
     B is the largest diagonal entry. The left side comes from `clipping`, so its name says if it is
@@ -384,20 +349,13 @@ def clipped_average(
     return _ceiling((found.left_name, "√(B/n) + γ√(2 ln N / n)"), left, right, grams, signs)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SumWitness(Claim):
-    """The Gram matrix ``K`` chosen for the labels, and the predictions ``f = γy``."""
-
-    K: Array = field(repr=False)
-    f: Array = field(repr=False)
-
-
-def sum_witness(y: ArrayLike, d: int, gamma: float, B: float = 1.0) -> SumWitness:
+def sum_witness(y: ArrayLike, d: int, gamma: float, B: float = 1.0) -> Claim:
     """Theorem 9.7: one of ``2 ** d`` kernels fits any ``d + floor(B / gamma²)`` labels ``y``.
 
     The first ``d + 1`` points share a cell, with the signs of their labels, and each other point
     has a cell of its own. The claim is that the least norm that predicts ``gamma y`` is at most 1.
     With too many labels the verdict is "hypothesis broken", and more than 2,000 are refused.
+    The result has that kernel's Gram matrix ``K``, and the predictions ``f``.
 
     >>> sum_witness([1, -1, -1, 1, -1, 1], d=2, gamma=0.5).verdict.value
     'tight'
@@ -409,14 +367,11 @@ def sum_witness(y: ArrayLike, d: int, gamma: float, B: float = 1.0) -> SumWitnes
     unit[: d + 1, : d + 1] = np.outer(y[: d + 1], y[: d + 1])
     alpha = np.linalg.lstsq(unit, y, rcond=1e-9)[0]  # the eigenvalues are whole numbers
     too_many = rounding.exceeds(max(len(y) - d, 1), B / gamma / gamma)
-    return SumWitness(
-        left_name="the norm needed",
-        left=gamma / math.sqrt(B) * math.sqrt(y @ alpha),
-        right_name="the norm allowed",
-        right=1.0,
+    return compare(
+        left=("the norm needed", gamma / math.sqrt(B) * math.sqrt(y @ alpha)),
+        right=("the norm allowed", 1.0),
         broken="There are more than d + B/γ² labels, or γ exceeds √B." if too_many else "",
-        K=B * unit,
-        f=gamma * y,
+        kept={"K": B * unit, "f": gamma * y},
     )
 
 
@@ -460,19 +415,12 @@ def _no_predictor(K: Array, f: Array, *given: ArrayLike) -> str:
     return "No w of norm at most 1 gives these predictions, so f is no predictor of K."
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Lemma12(Claim):
-    """The ``margin_error`` (8), and which points have ``cleared`` the margin."""
-
-    margin_error: float
-    cleared: np.ndarray = field(repr=False)
-
-
-def lemma12(K: ArrayLike, f: ArrayLike, y: ArrayLike, gamma: float) -> Lemma12:
+def lemma12(K: ArrayLike, f: ArrayLike, y: ArrayLike, gamma: float) -> Claim:
     """Lemma 12: ``γ² (1 − margin error) n ≤ tr K`` for every predictor of the kernel.
 
     ``K`` is the Gram matrix of n points, ``y`` their labels, each -1 or +1, and ``f`` the
-    predictions. If no predictor of norm at most 1 makes them, the verdict says so.
+    predictions. If no predictor of norm at most 1 makes them, the verdict says so. The result has
+    the ``margin_error`` (8), and says which points have ``cleared`` the margin.
 
     >>> result = lemma12(np.eye(4), [0.5, 0.5, -0.5, 0.25], [1, 1, -1, 1], 0.5)
     >>> result.left, result.right, result.margin_error
@@ -480,89 +428,52 @@ def lemma12(K: ArrayLike, f: ArrayLike, y: ArrayLike, gamma: float) -> Lemma12:
     """
     given, K = (K, f, gamma), check.gram(K)
     values, cleared = check.vector(f, "f", len(K)), _cleared(f, y, gamma)
-    return Lemma12(
-        left_name="γ²(1 − margin error)n",
-        left=int(cleared.sum()) * float(gamma) * float(gamma),
-        right_name="tr K",
-        right=float(K.trace()),
+    return compare(
+        left=("γ²(1 − margin error)n", int(cleared.sum()) * float(gamma) * float(gamma)),
+        right=("tr K", K.trace()),
         broken=_no_predictor(K, values, *given),
         given=given,
         scale=2 * len(K) * float(K.trace()),
-        margin_error=float(np.mean(~cleared)),
-        cleared=cleared,
+        shown={"margin_error": float(np.mean(~cleared))},
+        kept={"cleared": cleared},
     )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Lemma13(Claim):
-    """The ``margin_error`` (8), and the ``links`` ``γ²(1 − error)n ≤ ‖f‖² ≤ ‖K‖₂ ≤ tr K``."""
-
-    margin_error: float
-    links: Array
-
-
-def lemma13(K: ArrayLike, f: ArrayLike, y: ArrayLike, gamma: float) -> Lemma13:
+def lemma13(K: ArrayLike, f: ArrayLike, y: ArrayLike, gamma: float) -> Claim:
     """Lemma 13: ``γ² (1 − margin error) n ≤ ‖K‖₂``. The arguments are those of `lemma12`.
+
+    The result has the ``margin_error``, and the ``links`` ``γ²(1 − error)n ≤ ‖f‖² ≤ ‖K‖₂ ≤ tr K``.
 
     >>> lemma13(np.eye(4), [0.5, 0.5, -0.5, 0.5], [1, 1, -1, 1], 0.5).verdict.value
     'tight'
     """
     trace = lemma12(K, f, y, gamma)
     length, largest = math.hypot(*check.vector(f, "f")), np.linalg.eigvalsh(check.array(K, "K"))[-1]
-    return Lemma13(
-        left_name=trace.left_name,
-        left=trace.left,
-        right_name="‖K‖₂",
-        right=float(largest),
+    links = np.array([trace.left, length * length, largest, trace.right])
+    return compare(
+        left=(trace.left_name, trace.left),
+        right=("‖K‖₂", largest),
         broken=trace.broken,
         given=(K, f, gamma),
         scale=2 * len(trace.cleared) * float(largest),
-        margin_error=trace.margin_error,
-        links=np.array([trace.left, length * length, largest, trace.right]),
+        shown={"margin_error": trace.margin_error, "links": links},
     )
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class EarlierBounds(Claim):
-    """The right sides ``eq26``, ``eq27``, ``eq29`` as printed, and the ``multiplicative`` one.
-
-    Each includes the ``margin_error``. They put for ``C(K)`` the four ``complexities``: ``C(K)``
-    itself (with its ``standard_error``), ``cn``, ``cnb`` and ``ck``. The claim is (28), for the
-    smaller of (27) and (29).
-    """
-
-    margin_error: float
-    eq26: float
-    eq27: float
-    eq29: float
-    multiplicative: float
-    complexities: Array
-    standard_error: float
 
 
 def right_sides(
     complexities: Array, margins: ArrayLike, gamma: float, delta: float, noise: float, broken: str
-) -> EarlierBounds:
+) -> Claim:
     """`earlier_bounds` from its ``complexities`` and their ``noise``, which no margin affects."""
     n = np.size(margins)
     error = float(np.mean(~_cleared(margins, np.ones(n), gamma)))
-    eq26, eq27, eq29, multiplicative = (
-        error + bounds.lanckriet(n, C, gamma, delta) for C in complexities
-    )
-    return EarlierBounds(
-        left_name="error + √(1 − error), (28)",
-        left=error + math.sqrt(1 - error),
-        right_name="right side of (29)",
-        right=eq29,
+    values = [error + bounds.lanckriet(n, C, gamma, delta) for C in complexities]
+    sides = dict(zip(("eq26", "eq27", "eq29", "multiplicative"), values, strict=True))
+    return compare(
+        left=("error + √(1 − error), (28)", error + math.sqrt(1 - error)),
+        right=("right side of (29)", sides["eq29"]),
         trivial=1.0,
         broken=broken,
-        margin_error=error,
-        eq26=eq26,
-        eq27=eq27,
-        eq29=eq29,
-        multiplicative=multiplicative,
-        complexities=complexities,
-        standard_error=noise,
+        shown=dict(margin_error=error, **sides, complexities=complexities, standard_error=noise),
     )
 
 
@@ -576,7 +487,7 @@ def earlier_bounds(
     *,
     draws: int | None = None,
     seed: Seed = 0,
-) -> EarlierBounds:
+) -> Claim:
     """The right sides of (26) to (29) for a predictor of a convex combination of base kernels.
 
     ``grams`` covers n training points and then n test points, and the ``weights`` choose the
@@ -584,6 +495,10 @@ def earlier_bounds(
 
     (27) and (29) are as printed, with ``cn`` and ``cnb`` where a bound on ``C(K)`` needs twice as
     much. They exceed 1 even so. With ``draws``, (26) rests on an estimate of ``C(K)``.
+
+    The result has ``eq26``, ``eq27``, ``eq29`` and the ``multiplicative`` bound, each with the
+    ``margin_error`` included. They put for ``C(K)`` the four ``complexities``: ``C(K)`` itself
+    (with its ``standard_error``), ``cn``, ``cnb`` and ``ck``. The claim is (28), for (29).
 
     >>> result = earlier_bounds([np.ones((4, 4))], [1], [1, 1], [1, 1], 1.0)
     >>> result.complexities.round(6).tolist(), result.verdict.value

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook import Claim, Verdict
+from kbook.claims import Claim, Verdict, compare
 from kbook.controls import Case, Choice, Decorator, Slider, Value, lab
 from kbook.scene import Answer, Scene, pretty
 
-__all__ = ["Answer", "Scene", "Verdict", "lab", "pretty"]
+__all__ = ["Answer", "Scene", "Verdict", "compare", "lab", "pretty"]
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -41,15 +41,10 @@ def case(label: str, verdict: Verdict, /, **values: Value) -> Decorator:
     return lab("", "", cases=[Case(label, verdict, values)])
 
 
-def compare(left_name: str, left: float, right_name: str, right: float, **more: Any) -> Claim:
-    """The claim that the left side is at most the right."""
-    return Claim(left_name=left_name, left=left, right_name=right_name, right=right, **more)
-
-
 def in_units(claim: Claim, factor: float, unit: str) -> Claim:
     """The claim with both sides times ``factor``, so that its numbers are the picture's."""
-    sizes = ("left", "right", "trivial", "standard_error")
-    scaled = {name: factor * size for name in sizes if (size := getattr(claim, name, None))}
+    sizes = ("left", "right", "trivial", "chance")
+    scaled = {name: factor * size for name in sizes if (size := getattr(claim, name))}
     return replace(claim, right_name=f"{claim.right_name}, in units of {unit}", **scaled)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from kbook import scene
 from kbook.kernels import root
-from kbook.scene import Axis, Mark, Panel, Role, pretty
+from kbook.scene import Axis, Dash, Mark, Panel, Role, pretty  # noqa: F401  (for the labs)
 from kbook_labs import Array
 
 P = ParamSpec("P")
@@ -151,6 +151,25 @@ def squares(centres: ArrayLike, radius: float) -> tuple[Array, Array]:
     """The sup-norm balls around some points of the plane."""
     corners = radius * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
     return joined(centre + corners for centre in np.reshape(centres, (-1, 2)))
+
+
+def above(piece: Array, normal: Array, threshold: float) -> Array:
+    """The corners, a row each, of the part of a convex piece where ``x @ normal >= threshold``."""
+    gaps = (piece @ normal - threshold).tolist()
+    kept = []
+    for i, gap in enumerate(gaps):
+        before = gaps[i - 1]
+        if before * gap < 0:
+            kept.append(piece[i - 1] + before / (before - gap) * (piece[i] - piece[i - 1]))
+        if gap >= 0:
+            kept.append(piece[i])
+    return np.reshape(kept, (-1, len(normal)))
+
+
+def across(piece: Array, normal: Array, threshold: float) -> Array:
+    """The segment of a convex piece on which ``x @ normal == threshold``."""
+    part = above(piece, normal, threshold)
+    return part[np.abs(part @ normal - threshold) < 1e-9]
 
 
 def pixels(centres: Array) -> Array:

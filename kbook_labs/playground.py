@@ -130,7 +130,7 @@ def playground(points: str, family: str, gamma: float) -> Scene:
     cleared = int(np.sum(margins >= 0.99 * gamma))  # the solver leaves many points at γ itself
     left = "mean margin", float(margins.mean())
     right = "the most that this kernel allows, √(yᵀKy)/n", float(np.sqrt(np.abs(y @ K @ y)) / n)
-    claim = compare(*left, *right, tolerance=1e-6, scale=1)
+    claim = compare(left, right, tolerance=1e-6, scale=1)
     story = (
         f"{words} Had these points been drawn at random, {bound.steps[-1].partition(':')[0]} would "
         f"bound the gap by {at_most(bound.value, 2)}. The book's best bound is below 1 from "

@@ -7,7 +7,6 @@ and the ends are a net. Lemma B takes the best witness in Lemma 2, which then lo
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -16,30 +15,13 @@ from numpy.typing import ArrayLike
 from kbook import _checks as check
 from kbook import _rounding as rounding
 from kbook._checks import Array
-from kbook.claims import Claim
+from kbook.claims import Claim, compare
 from kbook.kernels import distance, root
 
 Function: TypeAlias = Callable[[Array, Array], ArrayLike]
 #: The search stops when its two bounds are this close, relative to the size of the problem.
 GAP = 1e-9
 _STEPS = 0.7 ** np.arange(60)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LemmaA(Claim):
-    """A walk towards the predictions ``f``. The claim is that it is as short as Lemma A says.
-
-    Its ``code`` lists the steps: +i or -i for the i-th point, counted from 1. It ends at the
-    centre ``f_tilde = root(K) @ w_tilde``, at ``distance`` at most ``eps`` from ``f``. The rows of
-    ``path`` are the weight vectors that it visits, from 0 to ``w_tilde``.
-    """
-
-    code: tuple[int, ...]
-    distance: float
-    f: Array
-    f_tilde: Array
-    w_tilde: Array = field(repr=False)
-    path: Array = field(repr=False)
 
 
 def _allowed(eps: float, B: float, limit: int) -> int:
@@ -70,7 +52,7 @@ def _step(w: Array, S: Array, index: int, length: float) -> Array:
     return moved / max(1.0, math.sqrt(moved @ moved))
 
 
-def lemma_a(K: ArrayLike, w: ArrayLike, eps: float, B: float | None = None) -> LemmaA:
+def lemma_a(K: ArrayLike, w: ArrayLike, eps: float, B: float | None = None) -> Claim:
     """Walk from 0 to within ``eps`` of the predictor ``root(K) @ w``, as in Lemma A's proof.
 
     Each step corrects the point with the largest error. There are at most ``B / eps**2`` steps, and
@@ -78,6 +60,10 @@ def lemma_a(K: ArrayLike, w: ArrayLike, eps: float, B: float | None = None) -> L
 
     ``w`` has norm at most 1. ``B`` bounds the diagonal of the Gram matrix ``K``, and is by default
     its largest entry. ``eps`` is at least ``sqrt(B) / 1000``.
+
+    The result's ``code`` lists the steps: +i or -i for the i-th point, counted from 1. The rows of
+    its ``path`` are the weights on the way, from 0 to ``w_tilde``. The walk ends at the centre
+    ``f_tilde``, at some ``distance`` from the predictions ``f``.
 
     >>> result = lemma_a(np.eye(2), [0.6, -0.8], 0.25)
     >>> result.code, result.f_tilde.tolist(), result.right
@@ -89,17 +75,12 @@ def lemma_a(K: ArrayLike, w: ArrayLike, eps: float, B: float | None = None) -> L
     while abs(residual := f - S @ path[-1]).max() > eps:
         code.append(_correction(residual))
         path.append(_step(path[-1], S, code[-1], float(eps) / float(B)))
-    return LemmaA(
-        left_name="steps of the walk",
-        left=len(code),
-        right_name="⌊B/ε²⌋",
-        right=allowed,
-        code=tuple(code),
-        distance=float(abs(residual).max()),
-        f=f,
-        f_tilde=S @ path[-1],
-        w_tilde=path[-1],
-        path=np.array(path),
+    gap, f_tilde = float(abs(residual).max()), S @ path[-1]
+    return compare(
+        left=("steps of the walk", len(code)),
+        right=("⌊B/ε²⌋", allowed),
+        shown={"code": tuple(code), "distance": gap, "f": f, "f_tilde": f_tilde},
+        kept={"w_tilde": path[-1], "path": np.array(path)},
     )
 
 
@@ -118,26 +99,6 @@ def walk(K: ArrayLike, code: Sequence[int], eps: float, B: float | None = None) 
             raise ValueError("an entry of code must not be 0: the points are counted from 1")
         w = _step(w, S, index, eps / B)
     return S @ w
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Encoding(Claim):
-    """A message for some predictions. The claim is that its decoding ``f_tilde`` is within ``eps``.
-
-    The message is the integer ``number``. Each of its ``steps`` digits in base 2n + 1 is one step
-    of the ``code``, as in `lemma_a`. ``length = ⌈⌊B/eps²⌋ log2(2n + 1)⌉`` bits always suffice.
-    """
-
-    steps: int
-    length: int
-    number: int = field(repr=False)
-    code: tuple[int, ...] = field(repr=False)
-    f_tilde: Array = field(repr=False)
-
-    @property
-    def bits(self) -> str:
-        """The message as ``length`` binary digits."""
-        return format(self.number, "b").zfill(self.length) if self.length else ""
 
 
 class _Walker:
@@ -164,7 +125,7 @@ class _Walker:
         self.code.append(index)
 
 
-def encode(kernel: Function, X: ArrayLike, f: ArrayLike, eps: float, B: float = 1.0) -> Encoding:
+def encode(kernel: Function, X: ArrayLike, f: ArrayLike, eps: float, B: float = 1.0) -> Claim:
     """Proposition 8.1: describe a predictor on n points, to within ``eps``, by one integer.
 
     The integer is below ``(2n + 1) ** floor(B / eps²)``, where ``B`` bounds ``K(x, x)`` and ``eps``
@@ -173,6 +134,10 @@ def encode(kernel: Function, X: ArrayLike, f: ArrayLike, eps: float, B: float = 
 
     ``f`` holds the predictions of a predictor of norm at most 1. A walk that does not end in time
     proves that there is no such predictor, and raises ``ValueError``.
+
+    The message is the result's ``number``, or its ``bits``, of which ``length`` always suffice.
+    Each of its ``steps`` digits in base 2n + 1 is a step of the ``code``, as in `lemma_a`. The
+    claim is that its decoding ``f_tilde`` is within ``eps``.
 
     >>> message = encode(lambda X, Z: X @ Z.T, np.eye(2), [0.6, -0.8], eps=0.5)
     >>> message.code, message.number, message.bits
@@ -186,16 +151,13 @@ def encode(kernel: Function, X: ArrayLike, f: ArrayLike, eps: float, B: float = 
     for index in reversed(walker.code):
         number = number * walker.base + 2 * abs(index) - (index > 0)
     f_tilde = decode(kernel, X, number, eps, B)
-    result = Encoding(
-        left_name="max |f − decoded|",
-        left=float(abs(f - f_tilde).max()),
-        right_name="ε",
-        right=walker.eps,
-        steps=len(walker.code),
-        length=(walker.base**walker.digits - 1).bit_length(),
-        number=number,
-        code=tuple(walker.code),
-        f_tilde=f_tilde,
+    length = (walker.base**walker.digits - 1).bit_length()
+    bits = format(number, "b").zfill(length) if length else ""
+    result = compare(
+        left=("max |f − decoded|", abs(f - f_tilde).max()),
+        right=("ε", walker.eps),
+        shown={"steps": len(walker.code), "length": length},
+        kept={"number": number, "bits": bits, "code": tuple(walker.code), "f_tilde": f_tilde},
     )
     if not result:
         raise ValueError(
@@ -238,26 +200,12 @@ def farthest(A: Array) -> Array:
     return A[i] / lengths[i] if lengths[i] else np.eye(len(A))[0]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LemmaB(Claim):
-    """The predictions ``f``, and the nearest ones ``f_tilde = K_tilde^(1/2) w_tilde``.
-
-    The ``certificate`` is a vector ``a`` of l1 norm at most 1. It proves that no predictor of
-    ``K_tilde`` is nearer to ``f`` than ``lower = a'f - sqrt(a' K_tilde a)``.
-    """
-
-    f: Array
-    f_tilde: Array
-    w_tilde: Array = field(repr=False)
-    certificate: Array
-    lower: float
-
-
-def lemma_b(K: ArrayLike, K_tilde: ArrayLike, w: ArrayLike | None = None) -> LemmaB:
+def lemma_b(K: ArrayLike, K_tilde: ArrayLike, w: ArrayLike | None = None) -> Claim:
     """Lemma B: the predictor of ``K_tilde`` nearest to ``f = K^(1/2) w`` is within ``sqrt(D)``.
 
-    The arguments are those of `lemma2`, on at most 1000 points. The least distance (9) from ``f``
-    to a predictor of ``K_tilde`` lies between the result's ``lower`` and ``left``.
+    The arguments are those of `lemma2`, on at most 1000 points. The nearest predictor found is
+    ``f_tilde = K_tilde^(1/2) w_tilde``. The ``certificate`` is a vector a of l1 norm at most 1,
+    which proves that none is nearer than ``lower = a'f - sqrt(a' K_tilde a)``.
 
     >>> result = lemma_b(np.full((9, 9), 0.25), np.zeros((9, 9)))
     >>> round(result.left, 6), round(result.lower, 6), result.right, result.verdict.value
@@ -274,19 +222,14 @@ def lemma_b(K: ArrayLike, K_tilde: ArrayLike, w: ArrayLike | None = None) -> Lem
     i = abs(f - f_tilde).argmax()
     upper, lower = float(abs(f[i] - f_tilde[i])), float(a @ f - np.linalg.norm(S_tilde @ a))
     unsettled = abs(upper**2 - lower**2) / GAP if upper**2 > D else 0  # if the search stopped short
-    return LemmaB(
-        left_name="max |f(xᵢ) − f̃(xᵢ)|",
-        left=upper,
-        right_name="√D",
-        right=math.sqrt(D),
+    return compare(
+        left=("max |f(xᵢ) − f̃(xᵢ)|", upper),
+        right=("√D", math.sqrt(D)),
         given=(K, K_tilde, w),
         scale=n * abs(K[i, i] + K_tilde[i, i]) + unsettled,
         roots=True,
-        f=f,
-        f_tilde=f_tilde,
-        w_tilde=w_tilde,
-        certificate=a,
-        lower=lower,
+        shown={"f": f, "f_tilde": f_tilde, "certificate": a, "lower": lower},
+        kept={"w_tilde": w_tilde},
     )
 
 

@@ -8,38 +8,29 @@ Then go to ``bounds.py``, which counts these nets and puts them together in Theo
 """
 
 import math
-from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.linalg import norm
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array
 from kbook.bounds import as_printed, log_lemma3, log_lemma_a
-from kbook.claims import Claim
-from kbook.covers.lemmas_ab import LemmaA, farthest, lemma_a
+from kbook.claims import Claim, compare
+from kbook.covers.lemmas_ab import farthest, lemma_a
 from kbook.covers.nets import cells_of, combinations, denominator, rounded
 from kbook.kernels import distance
 from kbook.shattering import pseudodimension
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Lemma2(Claim):
-    """The predictions ``f`` and ``f_tilde``, and the five ``links`` of the chain (14)-(16)."""
-
-    f: Array
-    f_tilde: Array
-    links: Array
-
-
-def lemma2(K: ArrayLike, K_tilde: ArrayLike, w: ArrayLike | None = None) -> Lemma2:
+def lemma2(K: ArrayLike, K_tilde: ArrayLike, w: ArrayLike | None = None) -> Claim:
     """Lemma 2: every predictor of ``K`` is within ``√(nD)`` of a predictor of ``K_tilde``.
 
     ``D`` is the distance (13) between the two Gram matrices, which are on the same n points. The
     paper's witness keeps the weights: ``f = K^(1/2) w`` is answered by ``K_tilde^(1/2) w``. The
     norm of ``w`` is at most 1, and by default its two predictors are the farthest apart.
+
+    The result has the predictions ``f`` and ``f_tilde``, and the five ``links`` of (14)-(16).
 
     >>> result = lemma2([[0.25]], [[0.0]])
     >>> result.left, result.right, result.verdict.value
@@ -58,52 +49,30 @@ def lemma2(K: ArrayLike, K_tilde: ArrayLike, w: ArrayLike | None = None) -> Lemm
         math.sqrt(n * D),  # (16)
     ]
     i = abs(f - f_tilde).argmax()
-    return Lemma2(
-        left_name="max |f(xᵢ) − f̃(xᵢ)|",
-        left=float(links[0]),
-        right_name="√(nD)",
-        right=float(links[-1]),
+    return compare(
+        left=("max |f(xᵢ) − f̃(xᵢ)|", links[0]),
+        right=("√(nD)", links[-1]),
         given=(K, K_tilde, w),
         scale=n * abs(K[i, i] + K_tilde[i, i]),
         roots=True,
-        f=f,
-        f_tilde=f_tilde,
-        links=np.array(links),
+        shown={"f": f, "f_tilde": f_tilde, "links": np.array(links)},
     )
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Theorem1(Claim):
-    """One predictor, followed into the net (17). The claim is (18).
-
-    The kernel net is the combinations whose weights are multiples of ``1 / m``. Its radius is
-    ``eps_kernel``, and its member with ``weights_tilde`` stands in for the given kernel. ``first``
-    is the move there, by Lemma 2, and ``second`` is the walk of Lemma A from there, at radius
-    ``eps_predictor``. The two ``legs`` are the distances that they leave.
-
-    By (19), the logarithm of the net's size is at most ``log_kernels + log_predictors``.
-    """
-
-    legs: Array
-    eps_kernel: float
-    eps_predictor: float
-    m: int
-    weights_tilde: Array
-    log_kernels: float
-    log_predictors: float
-    first: Lemma2 = field(repr=False)
-    second: LemmaA = field(repr=False)
 
 
 def theorem1(
     grams: ArrayLike, weights: ArrayLike, w: ArrayLike, eps: float, *, split: float = 0.5
-) -> Theorem1:
+) -> Claim:
     """The construction of Theorem 1, for convex combinations (2). Neither net is ever listed.
 
     The kernel K is the combination of the k base ``grams`` with these ``weights``, and the
     predictor is ``f = K^(1/2) w``. It is followed to a centre within ``eps``, in two legs. The
     first may use the share ``split`` of that radius, which is one half in the paper. The second
     needs at least ``sqrt(B) / 1000``, where B is the largest diagonal entry.
+
+    The claim is (18). The ``first`` leg is Lemma 2, to ``weights_tilde`` in the net of radius
+    ``eps_kernel``, whose weights are multiples of ``1 / m``. The ``second`` is the walk of Lemma A,
+    at the radius ``eps_predictor``. The ``legs`` are the distances that they leave. By (19), the
+    logarithm of the net's size is at most ``log_kernels + log_predictors``.
 
     >>> result = theorem1([np.eye(2), np.ones((2, 2))], [0.3, 0.7], [0.6, 0.8], eps=0.5)
     >>> result.eps_kernel, result.weights_tilde.tolist(), result.verdict.value
@@ -121,37 +90,21 @@ def theorem1(
     K, K_tilde = combinations(np.array([weights, weights_tilde]), grams)
     first = lemma2(K, K_tilde, w)  # to a predictor of a kernel in the net
     second = lemma_a(K_tilde, w, eps_predictor, B)  # and on to a centre of that kernel's own net
-    return Theorem1(
-        left_name="distance from f to its centre",
-        left=float(abs(first.f - second.f_tilde).max()),  # (18)
-        right_name="ε",
-        right=eps,
+    return compare(
+        left=("distance from f to its centre", abs(first.f - second.f_tilde).max()),  # (18)
+        right=("ε", eps),
         given=(grams, w),
-        legs=np.array([first.left, second.distance]),
-        eps_kernel=eps_kernel,
-        eps_predictor=eps_predictor,
-        m=m,
-        weights_tilde=weights_tilde,
-        log_kernels=math.log(math.comb(m + k - 1, k - 1)),  # (19)
-        log_predictors=log_lemma_a(n, eps_predictor, B),  # (19)
-        first=first,
-        second=second,
+        shown={
+            "legs": np.array([first.left, second.distance]),
+            "eps_kernel": eps_kernel,
+            "eps_predictor": eps_predictor,
+            "m": m,
+            "weights_tilde": weights_tilde,
+            "log_kernels": math.log(math.comb(m + k - 1, k - 1)),  # (19)
+            "log_predictors": log_lemma_a(n, eps_predictor, B),  # (19)
+        },
+        kept={"first": first, "second": second},
     )
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Lemma3(Claim):
-    """A net with one kernel from each occupied cell: their ``indices``, and its ``radius`` (13).
-
-    The entries on and above the diagonal are cut at ``thresholds`` places in all. With the
-    pseudodimension ``d``, Sauer's lemma allows ``sauer`` cells, which lies between the two sides.
-    """
-
-    d: int
-    thresholds: int
-    sauer: float
-    radius: float
-    indices: NDArray[np.intp] = field(repr=False)
 
 
 def _sauer(m: int, d: int) -> float:
@@ -160,7 +113,7 @@ def _sauer(m: int, d: int) -> float:
     return float(total) if total < 1e308 else math.inf
 
 
-def lemma3(grams: ArrayLike, eps: float, d: int | None = None, B: float | None = None) -> Lemma3:
+def lemma3(grams: ArrayLike, eps: float, d: int | None = None, B: float | None = None) -> Claim:
     """Lemma 3, by Lemma C: cut every entry's range into cells, and keep one kernel from each.
 
     That is a net of these matrices under (13). The bound on its size is
@@ -169,6 +122,9 @@ def lemma3(grams: ArrayLike, eps: float, d: int | None = None, B: float | None =
     ``grams`` lists the family's members (not its base kernels), and ``B`` is by default their
     largest entry. ``d`` bounds the pseudodimension. By default it is computed exactly on this
     sample, which is feasible for a few dozen members. One that the count refutes is reported.
+
+    The result has the net's ``indices`` and its ``radius``. The entries are cut at ``thresholds``
+    places in all, and Sauer's lemma allows ``sauer`` cells, which lies between the two sides.
 
     >>> result = lemma3([[[c / 10]] for c in range(11)], eps=0.25)
     >>> result.left, result.d, result.sauer, round(result.right, 2)
@@ -188,22 +144,18 @@ def lemma3(grams: ArrayLike, eps: float, d: int | None = None, B: float | None =
     _, net, cell = np.unique(cells, axis=0, return_index=True, return_inverse=True)
     thresholds = int((counts - 1).sum())
     sauer, formula = _sauer(thresholds, d), as_printed(log_lemma3, n, eps, d, B)
+    radius = float(abs(entries - entries[net[cell.ravel()]]).max())
 
     broken = ""
     if rounding.exceeds(largest, B, *given):
         broken = f"The family is not bounded by B = {B:g}: it has an entry of {largest:g}."
     elif len(net) > sauer:
         broken = f"The pseudodimension is above d = {d}, since Sauer's lemma allows fewer cells."
-    return Lemma3(
-        left_name="occupied cells (a net)",
-        left=len(net),
-        right_name="(en²B/εd)ᵈ",
-        right=math.exp(formula.value) if formula.value < 709 else math.inf,
+    return compare(
+        left=("occupied cells (a net)", len(net)),
+        right=("(en²B/εd)ᵈ", math.exp(formula.value) if formula.value < 709 else math.inf),
         broken=broken,
         outside=formula.outside,
-        d=d,
-        thresholds=thresholds,
-        sauer=sauer,
-        radius=float(abs(entries - entries[net[cell.ravel()]]).max()),
-        indices=np.sort(net),
+        shown={"d": d, "thresholds": thresholds, "sauer": sauer, "radius": radius},
+        kept={"indices": np.sort(net)},
     )

@@ -130,11 +130,9 @@ def _products(p: Problem, vectors: Array, kernels: Mask) -> Array:
     """``K_j @ v`` for every vector and chosen kernel, reading only the rows that matter."""
     result = np.zeros((kernels.sum(), *vectors.shape))
     blocks = [(rows, vectors[:, rows]) for rows in _blocks(np.flatnonzero(vectors.any(axis=0)))]
-    buffer = np.empty((ROWS, len(p.y)))
     for total, j in zip(result, np.flatnonzero(kernels), strict=True):
-        K = np.ascontiguousarray(p.grams[j])
         for rows, part in blocks:
-            total += part @ _read(K, rows, buffer)
+            total += part @ p.grams[j, rows]
     return result.swapaxes(0, 1)
 
 
@@ -147,11 +145,6 @@ def _squares(p: Problem, v: Array, kernels: Mask) -> Array:
         for i, j in enumerate(np.flatnonzero(kernels)):
             result[i] += part @ p.grams[j][rows, rows[0] :] @ both_halves[rows[0] :]
     return result
-
-
-def _read(K: Array, rows: NDArray[np.intp], buffer: Array) -> Array:
-    """These rows. Only with a mode does `take` write straight to the buffer."""
-    return K.take(rows, axis=0, out=buffer[: len(rows)], mode="clip")
 
 
 def _blocks(rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
@@ -174,11 +167,8 @@ def _round(
     means /= totals[:, None]
     m = len(rows)
     grams = np.empty((kernels.sum(), m + len(labels), m + len(labels)))
-    buffer = np.empty((ROWS, len(free)))
     for small, j in zip(grams, np.flatnonzero(kernels), strict=True):
-        K = np.ascontiguousarray(p.grams[j])
-        for i, block in zip(range(0, m, ROWS), _blocks(rows), strict=True):
-            small[i : i + len(block), :m] = _read(K, block, buffer).take(rows, axis=1)
+        small[:m, :m] = p.grams[j, rows].take(rows, axis=1)
     mean_rows = _products(p, means, kernels).swapaxes(0, 1)
     grams[:, m:, :m], grams[:, m:, m:] = mean_rows[:, :, rows], mean_rows @ means.T
     grams[:, :m, m:] = grams[:, m:, :m].swapaxes(1, 2)

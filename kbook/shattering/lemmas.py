@@ -4,8 +4,7 @@ These are upper bounds on a pseudodimension. ``witnesses.py`` has the lower boun
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -14,40 +13,30 @@ from numpy.typing import ArrayLike
 from kbook import _checks as check
 from kbook import _rounding as rounding
 from kbook import families
-from kbook._checks import Array, Seed
-from kbook.claims import Claim
+from kbook._checks import Seed
+from kbook.claims import Claim, compare
 from kbook.shattering import definition
-from kbook.shattering.definition import Impossible, Patterns, Pseudodimension, thresholds_for
+from kbook.shattering.definition import Impossible, Patterns, thresholds_for
 from kbook.shattering.exact import MAX_CUTS, Exact, Row, cells, exact, semidefinite_rank, slowdown
 from kbook.shattering.witnesses import MAX_SIZE, slab_cells
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Comparison(Claim):
-    """Two finite classes: what the ``original`` shatters, and what the ``derived`` one does."""
-
-    original: Pseudodimension = field(repr=False)
-    derived: Pseudodimension = field(repr=False)
-
-
-def _compare(G: Exact, H: Exact, name: str, broken: str = "") -> Comparison:
+def _compare(G: Exact, H: Exact, name: str, broken: str = "") -> Claim:
     original, derived = definition.pseudodimension(G), definition.pseudodimension(H)
-    return Comparison(
-        left_name=f"pseudodimension of {name}",
-        left=derived.dimension,
-        right_name="pseudodimension of G",
-        right=original.dimension,
+    return compare(
+        left=(f"pseudodimension of {name}", derived.dimension),
+        right=("pseudodimension of G", original.dimension),
         broken=broken,
-        original=original,
-        derived=derived,
+        kept={"original": original, "derived": derived},
     )
 
 
-def fact4(values: ArrayLike, keep: ArrayLike) -> Comparison:
+def fact4(values: ArrayLike, keep: ArrayLike) -> Claim:
     """Fact 4: a subclass has no larger pseudodimension.
 
     ``values`` has a row for each function of G and a column for each input, and ``keep`` lists the
-    numbers of the rows that form the subclass.
+    numbers of the rows that form the subclass. The result has the `pseudodimension` of each class,
+    as ``original`` and ``derived``.
 
     >>> result = fact4([[0, 0], [0, 1], [1, 0], [1, 1]], keep=[0, 1, 2])
     >>> result.left, result.right
@@ -60,10 +49,10 @@ def fact4(values: ArrayLike, keep: ArrayLike) -> Comparison:
     return _compare(G, G[rows], "G′")
 
 
-def fact5(values: ArrayLike, sigma: Callable[[float], float]) -> Comparison:
+def fact5(values: ArrayLike, sigma: Callable[[float], float]) -> Claim:
     """Fact 5: composing with a monotone ``sigma`` does not raise the pseudodimension.
 
-    ``values`` is as in `fact4`. The hypothesis is checked on the values that occur.
+    ``values`` and the result are as in `fact4`. The hypothesis is checked on the values that occur.
 
     >>> fact5([[0, 0], [0, 1], [1, 0], [1, 1]], math.exp).verdict.value
     'tight'
@@ -75,33 +64,15 @@ def fact5(values: ArrayLike, sigma: Callable[[float], float]) -> Comparison:
     return _compare(G, H, "σ∘G", "" if monotone else "σ is not monotone on these values.")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Shattering(Claim):
-    """The most inputs shattered at the given thresholds, against a bound on the pseudodimension.
-
-    ``patterns`` holds a member for each sign pattern. If a linear dependence rules a pattern out,
-    ``impossible`` is that proof. Where ``patterns.complete`` is false, the left side came from a
-    search and is only a lower bound.
-    """
-
-    patterns: Patterns
-    impossible: Impossible | None
-
-    def _rows(self) -> Iterable[tuple[str, str]]:
-        return [row for row in super()._rows() if self.impossible or row[0] != "impossible"]
-
-
 def shattering_claim(
     found: Patterns, proof: Impossible | None, name: str, bound: float, broken: str = ""
-) -> Shattering:
-    return Shattering(
-        left_name="most shattered here" if found.complete else "most found shattered",
-        left=len(found.largest),
-        right_name=name,
-        right=bound,
+) -> Claim:
+    most = "most shattered here" if found.complete else "most found shattered"
+    return compare(
+        left=(most, len(found.largest)),
+        right=(name, bound),
         broken=broken,
-        patterns=found,
-        impossible=proof,
+        shown={"patterns": found, "impossible": proof},
     )
 
 
@@ -121,11 +92,15 @@ def _positive(n: int) -> list[list[int]]:
     return [[int(j == i + 1) for j in range(n + 1)] for i in range(n)]
 
 
-def fact6(features: ArrayLike, thresholds: ArrayLike) -> Shattering:
+def fact6(features: ArrayLike, thresholds: ArrayLike) -> Claim:
     """Fact 6: the span of k functions shatters at most k inputs, and k if they are independent.
 
     ``features`` has a row for each input and a column for each function. Every pattern of
     ``features @ weights - thresholds`` is decided exactly, and comes with its weights.
+
+    Here and in Lemmas 7 to 11, the left side is the most inputs shattered at these thresholds, or
+    only a lower bound if the result's `patterns` are not ``complete``. If a linear dependence rules
+    a pattern out, `impossible` is that proof, and otherwise None.
 
     >>> result = fact6([[1, 0], [1, 1], [1, 2]], [0, 1, 0])
     >>> result.left, result.right, result.impossible.pattern
@@ -135,7 +110,7 @@ def fact6(features: ArrayLike, thresholds: ArrayLike) -> Shattering:
     return _span(F, thresholds_for(thresholds, len(F)), "k")
 
 
-def _span(F: Exact, t: Exact, name: str, walls: Sequence[Row] = ()) -> Shattering:
+def _span(F: Exact, t: Exact, name: str, walls: Sequence[Row] = ()) -> Claim:
     """Fact 6 for the weights within some walls, which is a subclass as in Fact 4."""
     workable(F, t)
     found = Patterns(m=len(F), realised=cells(F, t, walls)[0])
@@ -144,7 +119,7 @@ def _span(F: Exact, t: Exact, name: str, walls: Sequence[Row] = ()) -> Shatterin
 
 def lemma7(
     grams: ArrayLike, pairs: ArrayLike, thresholds: ArrayLike, *, convex: bool = True
-) -> Shattering:
+) -> Claim:
     """Lemma 7, sharpened: combinations of k base kernels shatter at most k - 1 pairs.
 
     ``grams`` has the shape (k, n, n), and each of the ``pairs`` is two positions in that sample.
@@ -169,7 +144,7 @@ def lemma7(
     return shattering_claim(found, definition.refute(F, t, affine=True), "k − 1", k - 1)
 
 
-def lemma8(distances: ArrayLike, thresholds: ArrayLike) -> Shattering:
+def lemma8(distances: ArrayLike, thresholds: ArrayLike) -> Claim:
     """Lemma 8: the functions ``exp(-scale * d)`` of (23) shatter at most one pair.
 
     ``distances`` holds d >= 0 on each pair. The thresholds apply to ``scale * d``, and a sign is
@@ -196,7 +171,7 @@ def _monomials(Z: Exact) -> Exact:
     return np.asarray(Z[:, i] * Z[:, j] * np.where(i == j, 1, 2).astype(object))
 
 
-def lemma9(Z: ArrayLike, thresholds: ArrayLike) -> Shattering:
+def lemma9(Z: ArrayLike, thresholds: ArrayLike) -> Claim:
     """Lemma 9: the Gaussians (3) on ℓ coordinates shatter at most ℓ(ℓ + 1)/2 pairs.
 
     ``Z`` has a row ``z = x - x'`` for each pair, and at most 4 columns. The thresholds apply to
@@ -247,7 +222,7 @@ def _cut(upper: Exact) -> Row | None:
     return _wall(v.tolist())
 
 
-def lemma10(Z: ArrayLike, thresholds: ArrayLike, *, printed: bool = False) -> Shattering:
+def lemma10(Z: ArrayLike, thresholds: ArrayLike, *, printed: bool = False) -> Claim:
     """Lemma 10: Gaussians with a diagonal matrix on ℓ coordinates shatter at most ℓ pairs.
 
     ``Z`` and ``thresholds`` are as in `lemma9`. Every pattern is decided exactly, and comes with
@@ -280,20 +255,13 @@ def log_warren(m: int, n: int, degree: int = 2) -> float:
     return n * (1 + math.log(4 * degree * m) - math.log(n))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Warren(Claim):
-    """The sign ``patterns`` found, a row each, and one of the ``points`` that realises each."""
-
-    patterns: Array
-    points: Array
-
-
-def warren(quadratics: ArrayLike, points: ArrayLike | None = None, *, seed: Seed = 0) -> Warren:
+def warren(quadratics: ArrayLike, points: ArrayLike | None = None, *, seed: Seed = 0) -> Claim:
     """Count sign patterns of m quadratics in P variables, against Warren's ``(8em/P) ** P``.
 
     ``quadratics`` has the shape (m, P + 1, P + 1), and ``Q`` stands for ``v @ Q @ v`` at
     ``v = (1, *x)``. The count is a lower bound, since it looks only at the rows of ``points``: by
-    default 20,000 random ones of many scales. A value within rounding of zero has no sign.
+    default 20,000 random ones of many scales. A value within rounding of zero has no sign. The
+    result has the ``patterns`` found, a row each, and one of the ``points`` that realises each.
 
     >>> warren([[[-1, 0], [0, 1]], [[-4, 0], [0, 1]]]).left  # x^2 - 1 and x^2 - 4
     3
@@ -315,15 +283,12 @@ def warren(quadratics: ArrayLike, points: ArrayLike | None = None, *, seed: Seed
     check.array(values, "the table of the quadratics' values")
     clear = (abs(values) > rounding.TIE * sizes).all(axis=1)
     kept = list({row.tobytes(): i for i, row in enumerate(values > 0) if clear[i]}.values())
-    return Warren(
-        left_name="sign patterns found",
-        left=len(kept),
-        right_name="(8em/P)ᴾ",
-        right=math.exp(log_warren(m, P)) if m >= P else math.nan,
+    return compare(
+        left=("sign patterns found", len(kept)),
+        right=("(8em/P)ᴾ", math.exp(log_warren(m, P)) if m >= P else math.nan),
         outside="" if m >= P else "The bound needs at least as many polynomials as variables.",
         trivial=2.0**m,
-        patterns=np.sign(values[kept]),
-        points=X[kept],
+        shown={"patterns": np.sign(values[kept]), "points": X[kept]},
     )
 
 
@@ -349,7 +314,7 @@ def _trials(Z: Exact, t: Exact, k: int, rng: np.random.Generator) -> list[Exact]
     return trials
 
 
-def lemma11(Z: ArrayLike, thresholds: ArrayLike, rank: int, *, seed: Seed = 0) -> Shattering:
+def lemma11(Z: ArrayLike, thresholds: ArrayLike, rank: int, *, seed: Seed = 0) -> Claim:
     """Lemma 11: Gaussians of rank at most k shatter at most ``k l log2(8 e k l)`` pairs.
 
     ``Z`` and ``thresholds`` are as in `lemma9`, and ``1 ≤ rank ≤ ℓ ≤ 32``. The patterns come
@@ -389,49 +354,37 @@ def lemma11_count(size: int, rank: int) -> Claim:
     m = 7 * P  # allowed, because 2^7 < 56e
     while (m + 1) * math.log(2) <= log_warren(m + 1, P):
         m += 1
-    return Claim(
-        left_name="most pairs that Warren's count allows",
-        left=m,
-        right_name="kℓ log₂(8ekℓ)",
-        right=family.lemma11_bound,
+    return compare(
+        left=("most pairs that Warren's count allows", m),
+        right=("kℓ log₂(8ekℓ)", family.lemma11_bound),
         outside="" if P >= 8 else "This step needs kℓ ≥ 8. Lemma 9 covers the smaller cases.",
     )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LowRank(Claim):
-    """The pseudodimension lies between ``left`` and ``right``, and is known when they are equal.
-
-    A triangular factor has ``p = kℓ - k(k - 1)/2`` free ``parameters``, and Proposition 8.5 has
-    ``counted`` ``⌊7.3132 p⌋``. The paper's upper bounds are ``lemma9`` and ``lemma11``.
-    """
-
-    parameters: int
-    counted: int
-    lemma9: int
-    lemma11: float
-
-
-def low_rank(size: int, rank: int) -> LowRank:
+def low_rank(size: int, rank: int) -> Claim:
     """Bracket the pseudodimension of the Gaussians of rank at most k on ℓ ≥ k coordinates.
 
     The left side is the ``p + ℓ - k`` pairs of Theorem 8.6, which ``witness("mirrored", ...)``
     constructs. The right side is the smaller of Lemma 9 and Proposition 8.5.
+
+    A triangular factor has ``p = kℓ - k(k - 1)/2`` free ``parameters``, and Proposition 8.5 has
+    ``counted`` ``⌊7.3132 p⌋``. The paper's upper bounds are ``lemma9`` and ``lemma11``.
 
     >>> result = low_rank(size=100, rank=2)
     >>> result.left, result.right, round(result.lemma11)
     (297, 1455, 2417)
     """
     family = _gaussians(size, rank, 10**7)
-    full = family.l * (family.l + 1) // 2
-    return LowRank(
-        left_name="pairs shattered",
-        left=family.free_entries + family.l - family.k,
-        right_name="best upper bound",
-        right=min(family.counted_bound, full),
+    p, counted = family.free_entries, family.counted_bound
+    full, printed = family.l * (family.l + 1) // 2, family.lemma11_bound
+    return compare(
+        left=("pairs shattered", p + family.l - family.k),
+        right=("best upper bound", min(counted, full)),
         tolerance=0.0,
-        parameters=family.free_entries,
-        counted=family.counted_bound,
-        lemma9=full,
-        lemma11=family.lemma11_bound,
+        shown={
+            "parameters": p,
+            "counted": counted,
+            "lemma9": full,
+            "lemma11": printed,
+        },
     )

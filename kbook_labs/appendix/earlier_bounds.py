@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from kbook import Claim
 from kbook.datasets import one_useful_group
 from kbook.kernels import grams
-from kbook.rademacher import MAX_SIGNS, EarlierBounds, earlier_bounds, right_sides
+from kbook.rademacher import MAX_SIGNS, earlier_bounds, right_sides
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, lab, slider
 from kbook_labs.drawing import Plot, ladder
 
@@ -16,7 +17,7 @@ FAMILIES = {"2 Gaussians": 2, "4 Gaussians": 4, IDEAL: 1}
 
 
 @lru_cache(64)
-def _fit(n: int, family: str, seed: int) -> tuple[EarlierBounds, Array]:
+def _fit(n: int, family: str, seed: int) -> tuple[Claim, Array]:
     """The complexities, which no margin affects, and the margins of the class-mean predictor."""
     problem = one_useful_group(2 * n, FAMILIES[family], n_test=1, seed=seed)
     ideal = family == IDEAL
@@ -36,7 +37,7 @@ def _fit(n: int, family: str, seed: int) -> tuple[EarlierBounds, Array]:
 def earlier(gamma: float, n: int, family: str, seed: int = 0) -> Scene:
     base, margins = _fit(n, family, seed)
 
-    def at(margin: float) -> EarlierBounds:
+    def at(margin: float) -> Claim:
         return right_sides(
             base.complexities, margins, margin, DELTA, base.standard_error, base.broken
         )

@@ -32,7 +32,7 @@ def best_guesser(N: int, n: int, t: float, coins: str) -> Scene:
     broken = "" if coins == FRESH else "A guesser's n scores are not independent."
     left = "Pr(best score ≥ t)", float(tail[np.searchsorted(scores, t - 1e-12)])
     right = "N exp(−nt²/2)", N * math.exp(-n * t**2 / 2)
-    claim = compare(*left, *right, trivial=1.0, broken=broken)
+    claim = compare(left, right, trivial=1.0, broken=broken)
     edges = np.repeat(np.r_[scores - 1 / n, 1 + 1 / n], 2)
     likely = best > 1e-4
     laws = Plot("Where the scores fall")

@@ -36,7 +36,7 @@ def ghost_sample(n: int, p: float, t: float) -> Scene:
     left, right = _sides(n, p, t)
     enough = 2 / t**2
     broken = "" if n >= enough - 1e-9 else f"It needs nt² ≥ 2, but nt² is {n * t**2:.3g}."
-    claim = compare("Pr(true gap > t)", left, "2 Pr(ghost gap > t/2)", right, broken=broken)
+    claim = compare(("Pr(true gap > t)", left), ("2 Pr(ghost gap > t/2)", right), broken=broken)
     (gaps, law), (ghost_gaps, ghost_law) = _laws(n, p)
     seen, ghost_seen = law > FLOOR, ghost_law > FLOOR
     reach = 1.15 if n < 10 else 0.75 if n < 30 else 0.5

@@ -101,7 +101,7 @@ def three_steps(step: str, n: int, gamma: float) -> Scene:
     chain.rung(*first, "measured")
     chain.rung(*second, "bound")
     chain.rung(*third, "margin")
-    claim = compare(left[0], left[1], right[0], right[1])
+    claim = compare(left, right)
     words = f"{story} {pretty(left[1], 2)}. This step allows {pretty(right[1], 2)}."
     meaning = f"is {what}, and then its bound from the {step} step."
     answer = Answer(f"{pretty(left[1], 2)} → {pretty(right[1], 2)}", meaning)

@@ -43,7 +43,7 @@ def swaps(swapped: int, N: int, gap: float, seed: int = 0) -> Scene:
     large = gaps >= gap
     left = "the share of all swaps that keep a gap of t/2", float(law[large].sum())
     right = "N exp(−nt²/8)", N * math.exp(-PAIRS * (2 * gap) ** 2 / 8)
-    claim = compare(*left, *right, trivial=1.0)
+    claim = compare(left, right, trivial=1.0)
     ghost = PAIRS + 2
 
     def boxes(width: int, bottom: float = 0) -> tuple[Array, Array]:

@@ -7,10 +7,9 @@ import numpy as np
 from kbook.certificates import binomial_bound, normal_cdf
 from kbook.kernels import Gaussian
 from kbook.learn.pac_bayes import BIAS, against_prior, learned_prior, ridge
-from kbook.scene import Axis
 from kbook_labs import Answer, Scene, Verdict, case, choice, compare, lab, slider
 from kbook_labs.certificates import promise
-from kbook_labs.drawing import Plot, ladder
+from kbook_labs.drawing import Axis, Plot, ladder
 
 RIDGE, MEMORISER = "ridge", "memoriser"
 PAID, FREE = "paid", "left out"
@@ -68,7 +67,7 @@ def certificate(n: int, flips: float, learner: str, divergence: str, seed: int =
     held_out = binomial_bound(int((y[m:] * before <= 0).sum()), n - m, DELTA)
     totals.rung("held-out bound, for f₀", held_out, "muted")
     broken = "The distance from the prior is not paid for." if divergence == FREE else ""
-    claim = compare("true error", error, "certificate", bound, trivial=1.0, broken=broken)
+    claim = compare(("true error", error), ("certificate", bound), trivial=1.0, broken=broken)
     words = (
         f"At the best pair, c = {c:g} and θ = {theta:g}, moving from f₀ to f costs a divergence of "
         f"{c * c * distance / 2:.1f}. The bound is {bound:.2f} and the true error {error:.2f}."

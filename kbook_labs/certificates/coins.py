@@ -6,9 +6,8 @@ import math
 import numpy as np
 
 from kbook.certificates import binomial_bound, binomial_law, kl, moment
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot
+from kbook_labs.drawing import Axis, Plot
 
 DELTA = 0.05
 SPLIT, WHOLE = "δ / N for each", "δ for each"
@@ -54,7 +53,7 @@ def held_out(n: int, p: float, N: int, pay: str) -> Scene:
     unpaid = pay == WHOLE and N > 1
     which = f"Counts below {misled} give" if misled else "No count gives"
     broken = "The held-out rows chose the classifier, for free." if unpaid else ""
-    claim = compare("chance of a false bound", failure, "δ", DELTA, broken=broken)
+    claim = compare(("chance of a false bound", failure), ("δ", DELTA), broken=broken)
     words = (
         f"{which} a bound under the true error {pretty(p)}. With N = {N}, the classifier that you "
         f"keep has such a count with probability {failure:.3f}."
@@ -78,7 +77,7 @@ def surprises(n: int, p: float) -> Scene:
     products.bars(rate, terms, "predictor", width=width)
     products.rule("y", 1, "bound", "at most 1")
     products.rule("x", p, "measured", "true error", "dotted")
-    claim = compare("E exp(n kl)", float(terms.sum()), "n + 1", n + 1)
+    claim = compare(("E exp(n kl)", float(terms.sum())), ("n + 1", n + 1))
     words = f"The {n + 1} terms add up to {terms.sum():.2f}, whatever the true error is."
     numbers = {"ξ(n)": moment(n), "√(πn/2) + 2/3": math.sqrt(math.pi * n / 2) + 2 / 3}
     answer = Answer(f"{terms.sum():.2f}", "is the sum of the second panel's bars, whatever p is.")

@@ -38,7 +38,7 @@ def shifted_cloud(c: float, angle: float, theta: float, seed: int = 0) -> Scene:
     loss.line([-4, 0, 0, 4], [1, 1, 0, 0], "measured", "error of f")
     loss.line(margin, normal_cdf(theta - margin) / floor, "bound", "chance / Φ(θ)", "dashed")
     loss.points(v[0], chance / floor, "predictor", "this example", size=5)
-    claim = compare("error of f at x", wrong, "chance / Φ(θ)", chance / floor)
+    claim = compare(("error of f at x", wrong), ("chance / Φ(θ)", chance / floor))
     words = (
         f"The centre of the posterior gets this example {'wrong' if wrong else 'right'}, and "
         f"{chance:.1%} of the cloud lies in the shaded region. The shift costs {divergence:.2f}."
@@ -71,7 +71,7 @@ def priced_weights(k: int, s: int, t: int) -> Scene:
     costs.rung("divergence, rounded weights", divergence, "margin")
     costs.rung("naming those weights, (10.8)", price, "kernel")
     costs.rung("the last two together", divergence + price, "bound")
-    claim = compare("(Σ rⱼ)² / 2", norms.sum() ** 2 / 2, "Σ rⱼ² / 2μⱼ", divergence)
+    claim = compare(("(Σ rⱼ)² / 2", norms.sum() ** 2 / 2), ("Σ rⱼ² / 2μⱼ", divergence))
     words = (
         f"The rounded weights have a divergence of {divergence:.1f}. Naming {s} of the {k:,} "
         f"kernels and their weights costs {price:.1f} more."

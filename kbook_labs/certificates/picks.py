@@ -8,10 +8,9 @@ import numpy as np
 from kbook.certificates import picks_bound
 from kbook.kernels import Gaussian
 from kbook.learn.picks import ASIDE, pick, svm
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, slider
 from kbook_labs.certificates import promise
-from kbook_labs.drawing import Plot, pixels, xy, zero_contour
+from kbook_labs.drawing import Axis, Plot, pixels, xy, zero_contour
 
 PLAIN, THOUSAND, COINS = "one useful kernel", "and 1,000 useless ones", "coin flips for labels"
 #: The number of useless kernels in each problem.
@@ -94,7 +93,7 @@ def picking(rounds: int, problem: str, count: str, seed: int = 0) -> Scene:
         for fit, rest in zip(fits, waiting, strict=True)
     ]
     bounds, errors = [_bound(k) for k in counts], [fit.error for fit in fits]
-    last, made = fits[-1], len(fits) - 1
+    last, bound, made = fits[-1], bounds[-1], len(fits) - 1
 
     square, wrong = Axis("", -2.05, 2.05, ticks=[]), counted[waiting[-1]]
     plane = Plot("What the useful kernel sees", square, square, equal=True)
@@ -109,22 +108,22 @@ def picking(rounds: int, problem: str, count: str, seed: int = 0) -> Scene:
     curve.y_axis("error", 0, height)
     curve.line(steps, bounds, "bound", "bound")
     curve.line(steps, errors, "measured", "true error", "dotted")
-    curve.points(made, bounds[-1], "bound")
+    curve.points(made, bound, "bound")
     curve.points(made, last.error, "measured", shape="diamond")
-    curve.label(made, bounds[-1], f"k = {counts[-1]}", "bound", _anchor(made / width), dy=12)
+    curve.label(made, bound, f"k = {counts[-1]}", "bound", _anchor(made / width), dy=12)
     broken = "Picks that the SVM has since learned are not counted." if count == WRONG else ""
-    if not broken and last.error > bounds[-1]:
+    if not broken and last.error > bound:
         broken = "This is one of the unlucky samples, whose chance is at most δ."
     left = len(waiting[-1])
     state = f"the SVM is wrong on {left} more" if left else "the run has ended"
-    claim = compare("true error", last.error, "certificate", bounds[-1], trivial=1.0, broken=broken)
+    claim = compare(("true error", last.error), ("certificate", bound), trivial=1, broken=broken)
     words = (
         f"Of {n} counted rows, {made} {'is' if made == 1 else 'are'} picked, and {state}. "
         f"The other {FIRST} rows were set aside."
     )
     numbers = {"weight of the useful kernel": round(last.weight, 2)}
     meaning = f"{promise(claim)} Of {n} rows, {counts[-1]} count as picks."
-    return Scene([plane, curve], claim, words, numbers, Answer(f"{bounds[-1]:.2f}", meaning))
+    return Scene([plane, curve], claim, words, numbers, Answer(f"{bound:.2f}", meaning))
 
 
 @functools.cache

@@ -90,7 +90,7 @@ def posterior(focus: float, n: int, rules: str, prior: str, seed: int = 0) -> Sc
     inverse.rule("x", p, "measured", "true error", "dotted")
     inverse.points(bound, budget, "bound", "bound", "square", 5)
     broken = "The prior was chosen after seeing the sample." if prior == AFTER else ""
-    claim = compare("true error of Q", p, "Theorem 10.4", bound, broken=broken)
+    claim = compare(("true error of Q", p), ("Theorem 10.4", bound), broken=broken)
     words = (
         f"A rule drawn from the posterior errs on {q:.1%} of the sample and {p:.1%} of fresh "
         f"points. With a divergence of {paid:.1f}, the bound is {bound:.1%}."

@@ -3,9 +3,8 @@
 import numpy as np
 
 from kbook.covers import scale_net
-from kbook.scene import Axis, Dash, Role
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot, joined
+from kbook_labs.drawing import Axis, Dash, Plot, Role, joined
 
 OWN, FREE, FEW = "the sample's n² pairs", "n² different pairs", "only n pairs"
 LOW, HIGH = 1e-3, 1e5
@@ -70,7 +69,7 @@ def gaussian_scales(eps: float, n: int, pairs: str, seed: int = 0) -> Scene:
     broken = "Some pairs of the sample are not among those watched." if missed else ""
     left = "the net for the sample, (13)", on_sample.size
     right = "the net for these pairs, (21)", on_pairs.size
-    claim = compare(*left, *right, broken=broken)
+    claim = compare(left, right, broken=broken)
     words = (
         f"On the whole sample, the scales shown are within {worst:.2f} of this net, and the "
         f"smallest net has size {on_sample.size}."

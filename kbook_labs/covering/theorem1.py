@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from kbook import Claim
 from kbook.covers import theorem1
-from kbook.covers.proof import Theorem1
 from kbook.kernels import root
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, lab, pretty, slider
-from kbook_labs.drawing import Plot, ellipse, square, squares, unit, xy
+from kbook_labs.drawing import Axis, Plot, ellipse, square, squares, unit, xy
 
 ONCE, TWICE = "ε, as in the proof", "2ε"
 #: Three base kernels on two points, and the combination whose predictor is followed.
@@ -27,7 +26,7 @@ PREDICTIONS = Axis("f(x₁)", -0.45, 1.6, ticks=TICKS), Axis("f(x₂)", -0.45, 1
 
 
 @functools.lru_cache(1024)
-def _trip(spent: float, split: float, angle: int) -> Theorem1:
+def _trip(spent: float, split: float, angle: int) -> Claim:
     w = unit(angle)
     return theorem1(GRAMS, WEIGHTS, w, spent, split=split)
 
@@ -62,7 +61,7 @@ def _simplex(m: int, weights_tilde: tuple[float, ...]) -> Plot:
     return plot
 
 
-def _predictions(result: Theorem1) -> Plot:
+def _predictions(result: Claim) -> Plot:
     root_tilde = _root(tuple(result.weights_tilde))
     f, f_tilde, centre = result.first.f, result.first.f_tilde, result.second.f_tilde
     path, legs = result.second.path @ root_tilde, np.c_[f, f_tilde, centre]

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from kbook.rademacher import Clipping, clipping, fill
+from kbook import Claim
+from kbook.rademacher import clipping, fill
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, in_units, lab, slider
 from kbook_labs.drawing import Plot, joined
 
@@ -21,7 +22,7 @@ def _features(N: int, cells: int, seed: int) -> Array:
 
 
 @lru_cache(512)
-def _compare(ratio: float, N: int, cells: int, seed: int) -> Clipping:
+def _compare(ratio: float, N: int, cells: int, seed: int) -> Claim:
     """Those kernels and the delta kernel, at B = 1 and margin 1 / ratio."""
     features = _features(N, cells, seed)
     grams = np.concatenate([[np.eye(POINTS)], features @ features.transpose(0, 2, 1)])

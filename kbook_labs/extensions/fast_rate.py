@@ -31,7 +31,7 @@ def fast_rate(kernel: str, theorem: str, n: int, ratio: float) -> Scene:
     broken = "The fast rate needs K(x, x) ≤ B everywhere." if giants and theorem == FAST else ""
     left = "the memoriser's true error", error
     right = theorem, THEOREMS[theorem](n, 0, 1 / ratio)
-    claim = compare(*left, *right, broken=broken, trivial=1.0)
+    claim = compare(left, right, broken=broken, trivial=1.0)
     peak, rest, least = (1 / (2 * error), 0.5, 1e-12) if giants else (1, 1, 1e-12)
     diagonal = Plot("Where the memoriser errs")
     diagonal.x_axis("share of inputs, rarest first", least, 1, log=True)

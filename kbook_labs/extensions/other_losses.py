@@ -35,7 +35,7 @@ def other_losses(loss: str, ratio: float, d: int) -> Scene:
         {BIAS: "Theorem 12.2", HINGE: "Theorem 12.3"}.get(loss, "the sum (9.9)"),
         _bound(loss, d, ratio),
     )
-    claim = compare(*left, *right, broken=broken, trivial=price)
+    claim = compare(left, right, broken=broken, trivial=price)
     knots = [-1, 0, 1 / ratio, 1]
     shapes: dict[str, list[float]] = {"ramp": [1, 1, 0, 0], "hinge": [1 + ratio, 1, 0, 0]}
     used, other = ("hinge", "ramp") if hinge else ("ramp", "hinge")

@@ -41,7 +41,7 @@ def random_split(split: str, n: int, d: int, seed: int = 0) -> Scene:
     broken = "The split is not random." if split == SORTED else ""
     left = f"worst gap in {SPLITS} splits", float(_gaps(split, n, d, seed).max())
     right = "Theorem 12.7", bounds.transductive(n, d, 1)
-    claim = compare(*left, *right, broken=broken, trivial=1.0)
+    claim = compare(left, right, broken=broken, trivial=1.0)
     lead = _leads(split, n, d, seed)[0, :SHOWN]
     index, top = np.arange(1, len(lead) + 1), 1.15 * max(np.abs(lead).max(), 1)
     halves = Plot("One split: the halves disagree")

@@ -5,19 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from kbook import bounds
-from kbook_labs import (
-    Answer,
-    Array,
-    Scene,
-    Verdict,
-    case,
-    choice,
-    compare,
-    counter,
-    lab,
-    pretty,
-    slider,
-)
+from kbook.scene import pretty
+from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, counter, lab, slider
 from kbook_labs.drawing import Plot
 
 EXAMPLES, LARGEST = 1000, 10
@@ -47,7 +36,7 @@ def shared_kernel(tasks: int, d: int, kernel: str, seed: int = 0) -> Scene:
     broken = "The tasks do not share a kernel." if kernel == OWN else ""
     left = "mean gap of the chosen", _gap(luck[:, :tasks], kernel)
     right = "Theorem 12.8", bounds.multitask(EXAMPLES, d, 1, tasks=tasks)
-    claim = compare(*left, *right, broken=broken, trivial=1.0)
+    claim = compare(left, right, broken=broken, trivial=1.0)
     step = 0.002
     counts = np.bincount(np.rint(luck[:, :tasks].mean(axis=1) / step).astype(int))
     spread = Plot(f"The luck of {2**d:,} kernels")

@@ -7,10 +7,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook.scene import Role
 from kbook.shattering.definition import Patterns
 from kbook_labs import Answer, Array
-from kbook_labs.drawing import Plot, box, hidden, joined, signs, xy
+from kbook_labs.drawing import Plot, Role, above, across, box, hidden, joined, signs, xy
 
 #: From a point to how far each input is above its threshold there.
 Gaps = Callable[[Array], Array]
@@ -26,21 +25,6 @@ def rectangle(left: float, right: float, bottom: float, top: float) -> Array:
     return np.column_stack(box(left, right, bottom, top))
 
 
-def _split(polygon: Array, line: Array) -> tuple[list[Array], list[Array]]:
-    """The pieces of a convex polygon on the two sides of ``a x + b y = c``, and the cut's ends."""
-    gaps = polygon @ line[:2] - line[2]
-    above: list[Array] = []
-    below: list[Array] = []
-    ends: list[Array] = []
-    for p, q, g, h in zip(polygon, np.roll(polygon, -1, 0), gaps, np.roll(gaps, -1), strict=True):
-        (above if g > 0 else below).append(p)
-        if (g > 0) != (h > 0):
-            ends.append(p + (q - p) * g / (g - h))
-            above.append(ends[-1])
-            below.append(ends[-1])
-    return [np.array(piece) for piece in (above, below) if len(piece) > 2], ends
-
-
 def _area_and_centre(polygon: Array) -> tuple[float, Array]:
     following = np.roll(polygon, -1, 0)
     cross = polygon[:, 0] * following[:, 1] - polygon[:, 1] * following[:, 0]
@@ -54,17 +38,18 @@ def cut_plane(plot: Plot, region: Array, lines: Array, gaps: Gaps, legend: str =
 
     The cuts are drawn only if they have a ``legend``.
     """
-    cells, cuts = [region], []
+    cells = [region]
     for line in lines:
-        cuts.append(_split(region, line)[1])
-        cells = [piece for cell in cells for piece in _split(cell, line)[0]]
+        halves = (above(cell, side[:2], side[2]) for cell in cells for side in (line, -line))
+        cells = [half for half in halves if len(half) > 2]
     room = 0.008 * _area_and_centre(region)[0]
     centres = [centre for area, centre in map(_area_and_centre, cells) if area > room]
     tinted = (cell for cell in cells if np.prod(gaps(_area_and_centre(cell)[1])) > 0)
     plot.polygon(*xy(region), "kernel", opacity=0.05, width=1)
     plot.polygon(*joined(tinted), "kernel", opacity=0.14, width=0)
     if legend:
-        plot.line(*joined(cut for cut in cuts if cut), "margin", legend, width=1.5)
+        cuts = (across(region, line[:2], line[2]) for line in lines)
+        plot.line(*joined(cut for cut in cuts if len(cut)), "margin", legend, width=1.5)
     for centre in centres:
         plot.label(*xy(centre), signs(gaps(centre)))
 

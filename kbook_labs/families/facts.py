@@ -7,10 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kbook.scene import Axis
 from kbook.shattering import fact4, fact5, fact6, log_warren, patterns, pseudodimension, warren
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, lab, pretty, slider
-from kbook_labs.drawing import Plot, hidden, joined, signs, square, xy
+from kbook_labs.drawing import Axis, Plot, hidden, joined, signs, square, xy
 from kbook_labs.families._cells import cut_plane, missing, quadrants, rectangle, spaced, table
 
 

@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
+from kbook import Claim
 from kbook.kernels import Gaussian, grams
-from kbook.scene import Dash
 from kbook.shattering import (
     lemma7,
     lemma8,
@@ -19,9 +19,9 @@ from kbook.shattering import (
     witness,
 )
 from kbook.shattering.exact import cells, exact
-from kbook.shattering.lemmas import Shattering, shattering_claim
+from kbook.shattering.lemmas import shattering_claim
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, lab, pretty, slider
-from kbook_labs.drawing import Plot, ellipse, hidden, joined, ladder, signs, square, xy
+from kbook_labs.drawing import Dash, Plot, ellipse, hidden, joined, ladder, signs, square, xy
 from kbook_labs.families._cells import cut_plane, missing, quadrants, rectangle, spaced, table
 
 
@@ -92,7 +92,7 @@ TRIPLES = {" ".join(signs(b).split()): b for b in itertools.product((1, -1), rep
 
 
 @functools.cache
-def _level_sets(m: int) -> tuple[Shattering, dict[tuple[int, ...], Array]]:
+def _level_sets(m: int) -> tuple[Claim, dict[tuple[int, ...], Array]]:
     """Lemma 9 on the first m pairs, and for each pattern an ellipse that shows it clearly."""
     Z, t = DIFFERENCES[:m], LEVELS[:m]
     steps = np.geomspace(0.3, 4, 24)
@@ -205,7 +205,7 @@ STRIPS: tuple[tuple[str, Dash], ...] = (
 )
 
 
-def _polynomial_claim(degree: int, products: np.ndarray, levels: np.ndarray) -> Shattering:
+def _polynomial_claim(degree: int, products: np.ndarray, levels: np.ndarray) -> Claim:
     """Proposition 5.2: ``(a s + c) ** degree`` at inner products s, against powers of levels.
 
     One exact (a, c) in each cell of the quadrant a, c > 0 shows every pattern that can occur.

@@ -6,9 +6,8 @@ import numpy as np
 
 from kbook import families, learn, predictors
 from kbook.kernels import Gaussian, Kernel, definition1, grams
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, slider
-from kbook_labs.drawing import Plot, matrix, pixels, square, unit, xy, zero_contour
+from kbook_labs.drawing import Axis, Plot, matrix, pixels, square, unit, xy, zero_contour
 
 MIXTURE, GAUSSIAN = "mix of three, (1), (2)", "shaped Gaussian, (3)"
 STEPS = tuple(i / 5 for i in range(-5, 6))
@@ -89,7 +88,7 @@ def shapes(family: str, a: float, b: float, seed: int = 0) -> Scene:
     X, y = stripes(TRAINING, seed)
     K, kernel = _member(family, a, b, X)
     spectrum = definition1(K).eigenvalues
-    negative = int((spectrum < -1e-9 * len(K)).sum())
+    negative = "count of negative eigenvalues", int((spectrum < -1e-9 * len(K)).sum())
     parameters = _parameters(family, seed)
     parameters.points(a, b, "broken" if kernel is None else "measured", "", "diamond", 5)
     parameters.handle(a, b, "measured", "your kernel", lambda x, y: {"a": x, "b": y})
@@ -121,6 +120,6 @@ def shapes(family: str, a: float, b: float, seed: int = 0) -> Scene:
         description = f"{place}."
         answer = Answer(f"{error:.1%}", "of fresh points fall on the wrong side of its boundary.")
     broken = "These parameters lie outside the family." if kernel is None else ""
-    claim = compare("count of negative eigenvalues", negative, "0", 0, relation="=", broken=broken)
+    claim = compare(negative, ("0", 0), relation="=", broken=broken)
     panels = [parameters, matrix("Its Gram matrix", K, "K(xᵢ, xⱼ)"), plane]
     return Scene(panels, claim, description, numbers, answer)

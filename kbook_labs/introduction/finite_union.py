@@ -67,7 +67,7 @@ def best_of_many(N: int, n: int, bound: str, seed: int = 0) -> Scene:
     broken = "The kernel was chosen after seeing the labels." if cheated else ""
     left = "gap of the best kernel", gap
     right = "Proposition 1.1" if bound == UNION else "bound for a fixed kernel", limits[now]
-    claim = compare(*left, *right, broken=broken)
+    claim = compare(left, right, broken=broken)
     words = (
         f"{subject} errs on {0.5 - gap:.1%} of the training points. The labels are coin flips, "
         "so on fresh points it errs on 50%."

@@ -6,9 +6,8 @@ import functools
 import numpy as np
 
 from kbook import bounds
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot
+from kbook_labs.drawing import Axis, Plot
 
 #: The estimation error that the second panel asks of both bounds.
 TARGET = 0.1
@@ -84,7 +83,7 @@ def overview(k: int, gamma: float) -> Scene:
     ratio = printed[0] / printed[1]
     factor, way = _roughly(max(ratio, 1 / ratio)), "more" if ratio > 1 else "fewer"
     amount = "about as many examples as" if factor == "1" else f"{factor} times {way} examples than"
-    claim = compare("k + 1/γ²", rates[0], "k × 1/γ²", rates[1])
+    claim = compare(("k + 1/γ²", rates[0]), ("k × 1/γ²", rates[1]))
     words = (
         "The second panel keeps every constant, and asks that the true error exceed what the "
         f"sample shows by a gap of {TARGET} at most. There the paper's bound needs {amount} the "

@@ -6,9 +6,8 @@ import numpy as np
 
 from kbook import learn
 from kbook.kernels import Gaussian, grams
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot
+from kbook_labs.drawing import Axis, Plot
 
 BOTH, FIRST = "both coordinates", "the first alone"
 ONE_EACH = (Gaussian(1.5, columns=[0]), Gaussian(1.5, columns=[1]))
@@ -68,7 +67,7 @@ def duality_gap(weight: float, C: float, labels: str, seed: int = 0) -> Scene:
     bars.y_axis("score q", 0, 1.25 * float(scores.max()))
     bars.bars([1, 2], scores, "kernel", width=0.55)
     bars.rule("y", float(_mix(scores, weight)), "predictor", "their mean under λ")
-    claim = compare("D(a)", D, "P, the objective", P, tolerance=1e-5)
+    claim = compare(("D(a)", D), ("P, the objective", P), tolerance=1e-5)
     words = (
         "No kernel scores above the mean, so the gap is closed and these weights are the best."
         if claim.verdict is Verdict.TIGHT
@@ -173,6 +172,6 @@ def negative_weights(weight: float, unlabelled: int, labels: str) -> Scene:
     yours = f"Yours gains {gain} on the best convex one." if legal else "Yours is illegal."
     broken = "" if legal else "The Gram matrix of all the points has a negative eigenvalue."
     left, right = ("largest |f(x)| at an unlabelled point", float(at_new.max())), ("√K(x, x)", 1.0)
-    claim = compare(*left, *right, broken=broken)
+    claim = compare(left, right, broken=broken)
     meaning = f"is the least legal λ on these {len(y) + unlabelled} points. {yours}"
     return Scene([weights, values], claim, words, answer=Answer(round(low, 2), meaning))

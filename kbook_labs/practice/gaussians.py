@@ -8,9 +8,8 @@ from kbook import bounds, learn
 from kbook.families import named
 from kbook.kernels import Gaussian
 from kbook.predictors import error, margin_error
-from kbook.scene import Axis
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, slider
-from kbook_labs.drawing import Plot, pixels, square
+from kbook_labs.drawing import Axis, Plot, pixels, square
 
 STEPS, TRAINING, TEST = 10, 50, 400
 
@@ -70,7 +69,7 @@ def relevance(step: int, noise: int, seed: int = 0) -> Scene:
 
     left = "the slope (7.6) of J in ln A₁₁", round(float(fit.gradient[0] * fit.A[0]), 4)
     right = "a finite difference", round((J(1.001) - J(0.999)) / 0.002, 4)
-    claim = compare(*left, *right, relation="=", tolerance=1e-3, scale=fit.objective)
+    claim = compare(left, right, relation="=", tolerance=1e-3, scale=fit.objective)
     words = f"The two useful columns hold {fit.A[:2].sum() / fit.A.sum():.1%} of the trace of A."
     meaning = f"is the test error at step {step}, from {errors[0]:.2f} at the start."
     answer = Answer(round(errors[step], 2), meaning)
@@ -119,7 +118,7 @@ def overfitting(l: int, labels: str, seed: int = 0) -> Scene:
     errors.bars(np.arange(3) + 0.17, wrong, "muted", "test error", 0.32)
     left = "gap of the full family", wrong[2] - inside[2]
     right = "Theorem 2", bounds.theorem2(POINTS, dimensions[2], 0.99 * GAMMA)
-    claim = compare(*left, *right, trivial=1.0)
+    claim = compare(left, right, trivial=1.0)
     words = (
         f"With one scale, {inside[0]:.0%} of the training points miss the margin; with a full "
         f"matrix, {inside[2]:.0%}. On fresh points they err on {wrong[0]:.0%} and {wrong[2]:.0%}."

@@ -98,7 +98,7 @@ def ball_and_ellipse(similarity: float, angle: float, length: float) -> Scene:
         story = "The dashed path builds w̃ from the two features; its legs are the coefficients α."
     first, second = (pretty(round(value, 2)) for value in result.f)
     numbers = {"α": pretty(result.alpha.round(2))}
-    claim = compare("the norm of the predictor Kα", result.norm, "1", 1, broken=result.broken)
+    claim = compare(("the norm of the predictor Kα", result.norm), ("1", 1), broken=result.broken)
     place = "beyond what the ball can reach" if result.norm > 1 + 1e-9 else f"a point of {shape}"
     answer = Answer(f"({first}, {second})", f"are the two predictions of the weights w̃: {place}.")
     return Scene([ball, predictions], claim, story, numbers, answer)

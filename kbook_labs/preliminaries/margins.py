@@ -10,7 +10,7 @@ from kbook.kernels import Delta, Gaussian
 from kbook.learn import convex
 from kbook.predictors import error, hinge, margin_error
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, slider
-from kbook_labs.drawing import Plot, square
+from kbook_labs.drawing import Plot, pixels, square
 
 WIDE, NARROW, MEMORISER = "wide Gaussian", "narrow Gaussian", "delta (memorises)"
 KERNELS = {WIDE: Gaussian(1.0), NARROW: Gaussian(16.0), MEMORISER: Delta()}
@@ -23,9 +23,8 @@ def _problem(kernel: str, n: int, seed: int) -> tuple[Array, ...]:
     data = rings(200, noise=0.25, n_test=TESTS, seed=seed)
     both = np.argsort(np.arange(200) != np.argmax(data.y != data.y[0]), kind="stable")[:n]
     X, K = data.X[both], KERNELS[kernel]
-    ticks = SIDE * ((2 * np.arange(PIXELS) + 1) / PIXELS - 1)
-    pixels = np.stack(np.meshgrid(ticks, -ticks), axis=-1).reshape(-1, 2)
-    return X, data.y[both], data.y_test, K(X), K(X, data.X_test).T, K(X, pixels).T
+    grid = pixels(SIDE * ((2 * np.arange(PIXELS) + 1) / PIXELS - 1))
+    return X, data.y[both], data.y_test, K(X), K(X, data.X_test).T, K(X, grid).T
 
 
 def _shares(margins: Array) -> tuple[Array, Array]:
@@ -47,7 +46,7 @@ def margins(kernel: str, n: int, gamma: float, seed: int = 0) -> Scene:
     f, f_test = K @ alpha, to_tests @ alpha
     short = margin_error(f, y, gamma * (1 - 1e-4))  # the solver leaves support vectors near γ
     wrong = error(f_test, y_test)
-    image = (to_pixels @ alpha).reshape(PIXELS, PIXELS)
+    image = (to_pixels @ alpha).reshape(PIXELS, PIXELS)[::-1]
     plane = square("The learned predictor", -SIDE, SIDE)
     plane.heat_map(image.round(2), (-SIDE, SIDE, -SIDE, SIDE), "positive", "f(x)", 0.7)
     plane.sample(X, y, 2.5)
@@ -63,7 +62,7 @@ def margins(kernel: str, n: int, gamma: float, seed: int = 0) -> Scene:
     shares.points(0, wrong, "broken", "test error", size=5)
     left = "the gap", wrong - short
     right = "the bound for one kernel", finite_union(n, 1, gamma, 0.05, 1.0)
-    claim = compare(*left, *right, trivial=1.0)
+    claim = compare(left, right, trivial=1.0)
     words = (
         f"{short:.0%} of the training points fall short of the margin, and {wrong:.0%} of "
         f"{TESTS:,} fresh points are misclassified."

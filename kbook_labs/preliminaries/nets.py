@@ -43,7 +43,7 @@ def net_and_packing(eps: float, shape: str, seed: int = 0) -> Scene:
     packed.polygon(*squares(apart.centres, eps), "margin", dash="dashed", width=1, opacity=0.1)
     packed.points(*xy(A), "measured", "the set A", size=2.5)
     packed.points(*xy(apart.centres), "margin", "more than 2ε apart", "diamond", 5)
-    claim = compare("largest 2ε-packing", apart.size, "smallest ε-net", cover.size)
+    claim = compare(("largest 2ε-packing", apart.size), ("smallest ε-net", cover.size))
     words = (
         f"No square can hold two of the diamonds, so it takes at least {apart.size}. "
         "Both counts are exact."
@@ -100,7 +100,7 @@ def predictor_cover(eps: float, apart: float, angle: float) -> Scene:
     counts = _growth(eps)
     counts.points(2, math.log(cover.size), "net", "this net", "square")
     allowed = math.exp(log_lemma_a(2, eps, 1.0))
-    claim = compare("centres of this net", cover.size, "Lemma A's bound", allowed)
+    claim = compare(("centres of this net", cover.size), ("Lemma A's bound", allowed))
     known = f"exactly {cover.size}" if cover.exact else f"between {cover.lower} and {cover.size}"
     words = (
         f"The smallest net on these points has {known} centres. The walk to f takes "

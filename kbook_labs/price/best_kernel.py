@@ -39,7 +39,7 @@ def best_kernel(lean: float, n: int, seed: int = 0) -> Scene:
     votes = _votes(n, lean, seed)
     excess, wrong = _excess(votes, lean), votes <= 0
     promise = price.excess_bound(n, INPUTS - 1, gamma=1)
-    claim = compare("error − best error", excess, "Theorem 13.4", promise, trivial=0.5)
+    claim = compare(("error − best error", excess), ("Theorem 13.4", promise), trivial=0.5)
     inputs, reach = np.arange(1, INPUTS + 1), 1.15 * max(np.abs(votes).max(), lean)
     poll = Plot("The vote at each input")
     poll.x_axis("input", -2, INPUTS + 3)

@@ -26,7 +26,7 @@ def chaining(d: int, ratio: float) -> Scene:
     n, points = crossing(d, gamma), price.fitted(d, gamma)
     chained = price.chained_bound(n, d, gamma)
     gap = rademacher.majority_gap(round(n), points)
-    claim = compare("a real gap there", gap, "Theorem 13.3", chained, trivial=1)
+    claim = compare(("a real gap there", gap), ("Theorem 13.3", chained), trivial=1)
     sizes = np.geomspace(10, 1e12, 34)
     single = [rademacher.additive_bound(size, d, gamma) for size in sizes] * np.sqrt(sizes)
     real = [rademacher.majority_gap(round(size), points) for size in sizes] * np.sqrt(sizes)

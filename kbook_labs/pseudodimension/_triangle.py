@@ -1,4 +1,4 @@
-"""The weights of three base kernels as a triangle, and its pieces. A piece is a row a corner."""
+"""The weights of three base kernels as a triangle."""
 
 import numpy as np
 
@@ -12,25 +12,6 @@ _CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(0.75)]])
 def flat(weights: Array) -> Array:
     """Where weights lie in the picture."""
     return weights @ _CORNERS
-
-
-def above(piece: Array, values: Array, threshold: float) -> Array:
-    """The part of a convex piece where ``weights @ values >= threshold``."""
-    gaps = (piece @ values - threshold).tolist()
-    kept = []
-    for i, gap in enumerate(gaps):
-        before = gaps[i - 1]
-        if before * gap < 0:
-            kept.append(piece[i - 1] + before / (before - gap) * (piece[i] - piece[i - 1]))
-        if gap >= 0:
-            kept.append(piece[i])
-    return np.reshape(kept, (-1, 3))
-
-
-def level(values: Array, threshold: float) -> Array:
-    """The segment of the triangle on which ``weights @ values == threshold``."""
-    piece = above(WHOLE, values, threshold)
-    return piece[np.abs(piece @ values - threshold) < 1e-9]
 
 
 def plot(title: str) -> Plot:

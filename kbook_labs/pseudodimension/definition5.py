@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from kbook.scene import Role
 from kbook.shattering import lemma7
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, slider
-from kbook_labs.drawing import Plot, joined, signs, xy
+from kbook_labs.drawing import Plot, Role, above, across, joined, signs, xy
 from kbook_labs.pseudodimension import _triangle as triangle
 
 ABOVE, BELOW, LEFT_OUT = "above (+)", "below (−)", "left out"
@@ -17,7 +16,7 @@ GRAMS = [np.eye(3)[same] @ np.eye(3)[same].T for same in ([0, 0, 2], [0, 1, 0], 
 def _region(pattern: tuple[int, ...], thresholds: list[float]) -> Array:
     piece = triangle.WHOLE
     for sign, values, threshold in zip(pattern, np.eye(3), thresholds, strict=False):
-        piece = triangle.above(piece, sign * values, sign * threshold)
+        piece = above(piece, sign * values, sign * threshold)
     return piece
 
 
@@ -53,7 +52,7 @@ def sign_patterns(first: str, second: str, third: str, t1: float) -> Scene:
     t = [t1, 0.25, 0.25][:m]
     found = lemma7(GRAMS, PAIRS[:m], t).patterns
 
-    cuts = (triangle.flat(triangle.level(np.eye(3)[i], t[i])) for i in range(m))
+    cuts = (triangle.flat(across(triangle.WHOLE, np.eye(3)[i], t[i])) for i in range(m))
     family = triangle.plot("Every kernel of the family")
     family.polygon(*xy(triangle.flat(triangle.WHOLE)), "kernel", opacity=0.03)
     family.line(*joined(cuts), "margin", "value = threshold", "dashed", 1.5)
@@ -82,6 +81,6 @@ def sign_patterns(first: str, second: str, third: str, t1: float) -> Scene:
         if found.shattered
         else f"patterns occur. No kernel gives {' or '.join(map(signs, found.missing))}"
     )
-    claim = compare("patterns that occur", len(found.realised), f"patterns on {m} pairs", 2**m)
+    claim = compare(("patterns that occur", len(found.realised)), (f"patterns on {m} pairs", 2**m))
     answer = Answer(f"{len(found.realised)} of {2**m}", f"{outcome}.")
     return Scene([family, _values_panel(pattern, t, weights)], claim, f"{words}.", answer=answer)

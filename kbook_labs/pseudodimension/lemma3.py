@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from kbook import Claim
 from kbook.covers import lemma3
-from kbook.covers.proof import Lemma3
 from kbook.kernels import Gaussian, grams
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, lab, pretty, slider
-from kbook_labs.drawing import Plot, joined, xy
+from kbook_labs.drawing import Plot, above, across, joined, xy
 from kbook_labs.pseudodimension import _triangle as triangle
 
 TWO, THREE = "mix K₁, K₂ (d = 1)", "mix all three (d = 2)"
@@ -28,7 +28,7 @@ def _cuts(n: int, eps: float) -> list[tuple[Array, Array]]:
 
 
 @functools.lru_cache(256)
-def _net(n: int, eps: float, d: int) -> tuple[Array, Lemma3]:
+def _net(n: int, eps: float, d: int) -> tuple[Array, Claim]:
     """The middle of every cell that the family meets, and Lemma 3 on those kernels."""
     pieces = [triangle.WHOLE[: d + 1]]
     for values, thresholds in _cuts(n, eps):
@@ -36,8 +36,8 @@ def _net(n: int, eps: float, d: int) -> tuple[Array, Lemma3]:
         for piece in pieces:
             span = piece @ values
             for t in thresholds[(span.min() < thresholds) & (thresholds < span.max())]:
-                sliced.append(triangle.above(piece, -values, -t))
-                piece = triangle.above(piece, values, t)
+                sliced.append(above(piece, -values, -t))
+                piece = above(piece, values, t)
             sliced.append(piece)
         pieces = sliced
     weights = np.array([piece.mean(axis=0) for piece in pieces])
@@ -53,7 +53,7 @@ def _net(n: int, eps: float, d: int) -> tuple[Array, Lemma3]:
 def occupied_cells(family: str, n: int, eps: float) -> Scene:
     d = 2 if family == THREE else 1
     weights, result = _net(n, eps, d)
-    cuts = (triangle.flat(triangle.level(v, t)) for v, ts in _cuts(n, eps) for t in ts)
+    cuts = (triangle.flat(across(triangle.WHOLE, v, t)) for v, ts in _cuts(n, eps) for t in ts)
     x, y = triangle.flat(weights).T
     size = 3.0 if len(x) < 60 else 2.0 if len(x) < 250 else 1.2
     cells = triangle.plot("One kernel from each cell")

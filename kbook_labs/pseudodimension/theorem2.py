@@ -6,9 +6,8 @@ import math
 import numpy as np
 
 from kbook.bounds import as_printed, sample_size, terms, theorem2
-from kbook.scene import Axis
 from kbook_labs import Answer, Scene, Verdict, case, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot
+from kbook_labs.drawing import Axis, Plot
 
 #: At n = 10,000 this margin makes the first logarithm of the margin term vanish.
 VANISHING = 8 / (math.e * 10**4)
@@ -71,7 +70,7 @@ def additive_bound(d: int, gamma: float, n: int) -> Scene:
     gap = min(1.0, math.floor(gamma**-2 + 1e-9) / n)  # what the delta kernel memorises
     right = "the printed formula" if formula.outside else "Theorem 2", formula.value
     outside = formula.outside and "The theorem needs more examples at this margin and dimension."
-    claim = compare("a memoriser's real gap", gap, *right, outside=outside, trivial=1)
+    claim = compare(("a memoriser's real gap", gap), right, outside=outside, trivial=1)
     curves, regions = _curves(d, gamma).copy(), _regions(d).copy()
     if formula.value > 0:
         curves.points(n, formula.value, "broken" if formula.outside else "bound", size=5)

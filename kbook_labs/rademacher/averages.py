@@ -6,9 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from kbook import rademacher
+from kbook import Claim, rademacher
 from kbook.bounds import convex_factor, linear_factor, moment_constant
-from kbook.rademacher import Ceiling
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, in_units, lab, slider
 from kbook_labs.drawing import Plot, joined, matrix
 
@@ -43,7 +42,7 @@ def moments(cells: int, r: int) -> Scene:
     growth.line(orders, measured, "measured", "exact")
     growth.sides(r, measured[r - 1], allowed[r - 1])
     words = f"On the luckiest signs, the fit is {values[-1]:.3g} times its mean."
-    claim = compare("that root", result.left ** (1 / r), "its bound", allowed[r - 1])
+    claim = compare(("that root", result.left ** (1 / r)), ("its bound", allowed[r - 1]))
     meaning = f"times the mean is the rth root of the rth moment, r = {r}."
     return Scene([law, growth], claim, words, answer=Answer(f"{claim.left:.2f}", meaning))
 
@@ -58,7 +57,7 @@ def _base(kind: str, seed: int) -> Array:
 
 
 @lru_cache(256)
-def _combined(k: int, q: float, kind: str, seed: int) -> Ceiling:
+def _combined(k: int, q: float, kind: str, seed: int) -> Claim:
     return rademacher.convex_average(_base(kind, seed)[:k], q, draws=DRAWS, seed=seed)
 
 
@@ -96,7 +95,7 @@ def log_k(k: int, q: float, kind: str, seed: int = 0) -> Scene:
 
 
 def _scene(
-    panels: list[Plot], result: Ceiling, unit: float, words: str, numbers: dict[str, float]
+    panels: list[Plot], result: Claim, unit: float, words: str, numbers: dict[str, float]
 ) -> Scene:
     """A scene whose answer and claim are both in units of √(B/n)."""
     claim = in_units(result, unit, "√(B/n)")
@@ -160,7 +159,7 @@ def _scales(N: int) -> Array:
 
 
 @lru_cache(256)
-def _gaussians(N: int, n: int, seed: int) -> Ceiling:
+def _gaussians(N: int, n: int, seed: int) -> Claim:
     x = np.linspace(0, 1, n)
     grams = np.exp(-_scales(N)[:, None, None] * (x[:, None] - x) ** 2)
     return rademacher.chaos_average(grams, draws=DRAWS, seed=seed)

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from kbook import rademacher
-from kbook.rademacher import Ceiling, clipped_ceiling
+from kbook import Claim, rademacher
+from kbook.rademacher import clipped_ceiling
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, in_units, lab, slider
 from kbook_labs.drawing import Plot, matrix
 
@@ -16,7 +16,7 @@ SIZES = (1, 2, 3, 4, 6, 8, 16, 32, 64)
 
 
 @lru_cache(128)
-def _clipped(N: int, ratio: float, seed: int) -> Ceiling:
+def _clipped(N: int, ratio: float, seed: int) -> Claim:
     """The delta kernel and N - 1 random sign kernels."""
     h = np.random.default_rng([seed, 1]).choice([-1.0, 1.0], (N - 1, POINTS, 1))
     grams = np.concatenate([[np.eye(POINTS)], h * h.transpose(0, 2, 1)])
@@ -131,7 +131,7 @@ def noise_average(k: int, kept: int, seed: int = 0) -> Scene:
     growth.handle(k, margins[0], "predictor", "the number of kernels", lambda x, y: {"k": x})
     left = "least margin of the average", float(margins[0])
     right = "best kernel's correlation", float(best.mean())
-    claim = compare(*left, *right)
+    claim = compare(left, right)
     words = (
         f"The best coordinate gets {np.sum(best < 0)} of the 40 labels wrong, and the mean of the "
         f"best {min(kept, k)} gets {np.sum(margins <= 0)} wrong. On new labels neither beats a "

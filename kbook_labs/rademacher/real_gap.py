@@ -34,7 +34,7 @@ def real_gap(d: int, ratio: float) -> Scene:
     panel.line(DIMENSIONS, gaps, "measured", "mean gap")
     panel.sides(d, gap, bound)
     panel.handle(d, gap, "measured", "the dimension d", lambda x, y: {"d": x})
-    claim = compare("mean gap of the vote", gap, "Theorem 9.6", bound, trivial=1)
+    claim = compare(("mean gap of the vote", gap), ("Theorem 9.6", bound), trivial=1)
     words = (
         f"The bound is {bound / gap:.1f} times the mean gap. Without its kernel term it would be "
         f"{pretty(fixed, 2)}, which is {'above' if fixed >= gap else 'below'} the gap."

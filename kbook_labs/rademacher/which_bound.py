@@ -121,7 +121,7 @@ def which_bound(family: str, n: int, ratio: float) -> Scene:
     (least, first), (runner_up, second) = ranked[:2]
     left = f"smallest at k = 10: {first}", least
     right = f"next: {second}", runner_up
-    claim = compare(*left, *right, trivial=1.0 if least >= 1 else None)
+    claim = compare(left, right, trivial=1.0 if least >= 1 else None)
     regions = Plot("The smallest bound", axis, Axis("√B/γ", 1, 300, log=True))
     regions.marks += _regions(family, n)
     regions.rule("y", ratio, "muted", dash="dotted", width=1)

@@ -1,15 +1,15 @@
 """The labs of Propositions 8.1 and 8.2: each leg of the net, carried out."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 
 from kbook import Claim
 from kbook.covers import decode, encode, lemma_b
-from kbook.covers.lemmas_ab import Encoding, LemmaB
 from kbook.kernels import Gaussian
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot, ellipse, hidden, squares, xy
+from kbook_labs.drawing import Plot, ellipse, hidden, squares, unit, xy
 
 INTACT, FLIPPED = "intact", "one bit flipped"
 #: The message is drawn in rows of this many bits.
@@ -17,7 +17,7 @@ ROW = 16
 
 
 @functools.lru_cache(2)
-def _message(n: int, eps: float) -> tuple[Array, Array, Encoding]:
+def _message(n: int, eps: float) -> tuple[Array, Array, Claim]:
     kernel, x = Gaussian(), np.linspace(-4, 4, n)
     centres, coef = np.array([-2.6, -0.4, 1.3, 2.9]), np.array([0.7, -1.0, 0.9, -0.5])
     f = kernel(x, centres) @ coef / np.sqrt(coef @ kernel(centres) @ coef)
@@ -38,13 +38,7 @@ def encoder(n: int, eps: float, message: str) -> Scene:
         number -= 1 << (used - 1)  # clearing a bit keeps the number within the decoder's range
         f_tilde = decode(Gaussian(), x, number, eps)
     error = float(np.abs(f - f_tilde).max())
-    damaged = Claim(
-        left_name=sent.left_name,
-        left=error,
-        right_name=sent.right_name,
-        right=eps,
-        broken="The decoder did not get the encoder's message.",
-    )
+    damaged = replace(sent, left=error, broken="The decoder did not get the encoder's message.")
 
     shown = np.unique(np.linspace(0, n - 1, 61).round().astype(int))
     at, band = x[shown], np.r_[f[shown] + eps, f[shown][::-1] - eps]
@@ -89,13 +83,9 @@ SHAPES = {
 }
 
 
-def _unit(degrees: float | Array) -> Array:
-    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
-
-
 @functools.lru_cache(4)
-def _nearest(shape: str, position: float) -> LemmaB:
-    return lemma_b(np.eye(2), SHAPES[shape], _unit(position))
+def _nearest(shape: str, position: float) -> Claim:
+    return lemma_b(np.eye(2), SHAPES[shape], unit(position))
 
 
 @lab("witness", "What distance does one wall prove?")
@@ -107,13 +97,13 @@ def _nearest(shape: str, position: float) -> LemmaB:
 def witness(shape: str, position: int, direction: int) -> Scene:
     K_tilde, best = np.array(SHAPES[shape]), _nearest(shape, position)
     angles = np.r_[np.arange(60, 241, 3), direction]
-    A = _unit(angles) / np.abs(_unit(angles)).sum(axis=0)
+    A = unit(angles) / np.abs(unit(angles)).sum(axis=0)
     reach = np.sqrt(np.maximum(0, (A * (K_tilde @ A)).sum(axis=0)))
     proved = best.f @ A - reach
     a, lower = A[:, -1], float(proved[-1])
-    claim = compare("aᵀf − √(aᵀK̃a)", lower, "least distance", best.left, tolerance=1e-6)
+    claim = compare(("aᵀf − √(aᵀK̃a)", lower), ("least distance", best.left), tolerance=1e-6)
 
-    wall = (a * reach[-1] / (a @ a))[:, None] + np.outer(_unit(direction + 90), [-3, 3])
+    wall = (a * reach[-1] / (a @ a))[:, None] + np.outer(unit(direction + 90), [-3, 3])
     plane = Plot("A square grows until it touches", equal=True)
     plane.x_axis("f(x₁)", -1.8, 1.0)
     plane.y_axis("f(x₂)", -1.1, 1.7)

@@ -5,10 +5,9 @@ import math
 
 import numpy as np
 
-from kbook.scene import Dash, Role
 from kbook.shattering import log_warren, low_rank, witness
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot, ladder, square, unit, xy
+from kbook_labs.drawing import Dash, Plot, Role, ladder, square, unit, xy
 
 
 @lab("no-logarithm", "What is the pseudodimension at low rank?")
@@ -95,7 +94,7 @@ def mirror(own: str, first: str, second: str, earlier: int) -> Scene:
     near.points(*xy(u3), "predictor", "u₃", size=4)
     near.label(*xy(u3), "u₃", "predictor", dy=12 if u3[1] > side else -12)
     most = low_rank(3, 2).lemma9
-    claim = compare("pairs shattered at rank 2", _shattered(), "Lemma 9's bound", most)
+    claim = compare(("pairs shattered at rank 2", _shattered()), ("Lemma 9's bound", most))
     words = (
         f"The column u₃ is {own} the solid circle, {first} the dashed one and {second} the dotted "
         "one. The dotted circle picks the crossing, and a nudge picks the other two sides."

@@ -6,10 +6,9 @@ import math
 import numpy as np
 
 from kbook import bounds
-from kbook.scene import Role
 from kbook.shattering import low_rank
 from kbook_labs import Answer, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot, ladder
+from kbook_labs.drawing import Plot, Role, ladder
 
 #: For each repair: off, then on.
 PREDICTORS = ("off: Theorem 1", "on: Lemma A")
@@ -98,7 +97,7 @@ def repairs(
     d, share = _arguments(on, size)
     left = "what the proof's net gives", assembled(n, d, gamma, lemma_b=on[1], share=share)
     right = "the bound (8.6) there", _bound(n, on, gamma, size)
-    claim = compare(*left, *right, tolerance=1e-4)
+    claim = compare(left, right, tolerance=1e-4)
     words = (
         f"For Gaussians of rank one on {size:,} coordinates, Theorem 2 falls below 1 at "
         f"n = {pretty(paper, 3)}."

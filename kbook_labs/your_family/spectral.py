@@ -6,19 +6,8 @@ import numpy as np
 
 from kbook import covers, families
 from kbook.families import covering_terms
-from kbook_labs import (
-    Answer,
-    Array,
-    Scene,
-    Verdict,
-    case,
-    choice,
-    compare,
-    counter,
-    lab,
-    pretty,
-    slider,
-)
+from kbook.scene import pretty
+from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, counter, lab, slider
 from kbook_labs.drawing import Plot, ladder, squares
 
 GAMMA, DELTA = 0.4, 0.05
@@ -66,7 +55,7 @@ def lipschitz_grid(eps: float, omega: float, inputs: str) -> Scene:
     curves.line(t, K, "kernel", "member")
     curves.line([t[worst]] * 2, [K[worst], near[worst]], "measured", "largest gap", width=3)
     broken = "" if length == 1 else "The constants 1 and 1 hold only while |x − x′| ≤ 1."
-    claim = compare("largest gap", float(abs(K - near)[worst]), "radius ε", eps, broken=broken)
+    claim = compare(("largest gap", float(abs(K - near)[worst])), ("radius ε", eps), broken=broken)
     words = (
         f"The member has a = 0 and ω = {omega:.3g}, and its centre a = {centre[0]:.2f} and "
         f"ω = {centre[1]:.2f}. They are farthest apart at x − x′ = {t[worst]:.2f}."
@@ -123,7 +112,7 @@ def best_radius(n: int, highest: float, terms: int, seed: int = 0) -> Scene:
     shares.rung("margin, as for one kernel", best["margin"], "margin")
     shares.rung("confidence", best["confidence"], "muted")
     shares.rung("radius of the net", best["radius"], "net")
-    claim = compare("gap found on coin flips", gap, "Theorem 11.1", float(totals[least]), trivial=1)
+    claim = compare(("gap found on coin flips", gap), ("Theorem 11.1", totals[least]), trivial=1)
     fixed = best["margin"] + best["confidence"]
     words = (
         f"The best net has radius {pretty(radii[least], 1)} and ln N = {logs[least]:.0f}. One "
