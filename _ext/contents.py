@@ -14,6 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from _ext.cache import ROOT
 
 _PARSER = MarkdownIt("commonmark").use(colon_fence_plugin).use(dollarmath_plugin)
+_PARSER.disable("inline")  # only the blocks are needed
 
 
 @dataclass(frozen=True)

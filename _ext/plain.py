@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
+from pybtex.backends.plaintext import Backend
 from pybtex.database import BibliographyData, parse_file
 from pybtex.style.formatting.plain import Style
 
@@ -22,6 +23,8 @@ _LINK = re.compile(
 _TARGET = re.compile(r"^\(([\w.-]+)\)=$", re.M)
 _COMMENT = re.compile(r"^<!--.*-->$\n*", re.M)
 _FORMULA = re.compile(r"^\$\$.*?\$\$", re.M | re.S)
+#: Made once, since pybtex searches all installed packages for each part of a style.
+_STYLE = Style()
 
 
 @functools.cache
@@ -118,6 +121,6 @@ class Converter:
 
     def references(self) -> str:
         """The works cited so far, as a section."""
-        entries = Style().format_entries(_bibliography().entries[key] for key in sorted(self.cited))
-        listed = "\n".join(f"- {entry.text.render_as('text')}" for entry in entries)
+        entries = _STYLE.format_entries(_bibliography().entries[key] for key in sorted(self.cited))
+        listed = "\n".join(f"- {entry.text.render(Backend())}" for entry in entries)
         return f"## References\n\n{listed}" if listed else ""

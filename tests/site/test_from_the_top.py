@@ -1,4 +1,4 @@
-"""Whatever the reader has edited, a cell shows what native Python gives in a run from the top."""
+"""The page's Python agrees with native Python: in a lab, and in a run of cells from the top."""
 
 import json
 import math
@@ -41,6 +41,15 @@ RUN_ALL = """async () => {
     cell.querySelector("[data-do=run]").click();
     while (!stop.hidden) await new Promise((resolve) => setTimeout(resolve, 10));
     found.push([cell.querySelector("pre").textContent, cell.dataset.status, shown(cell), native]);
+  }
+  return found;
+}"""
+COMPUTE = """async (asked) => {
+  await kbook.python.load(() => {});
+  const found = {};
+  for (const [id, values] of Object.entries(asked)) {
+    const {error, sides, scene} = await kbook.python.compute(id, values);
+    found[id] = error ? [[], error] : [sides, scene.readout];
   }
   return found;
 }"""
@@ -164,6 +173,19 @@ def test_every_cell_shows_what_native_python_showed(bring, source):
     assert not wrong, "\n\n".join(f"{c}\n{str(a)[:900]}\n{str(b)[:900]}" for c, a, b in wrong)
 
 
+def test_every_lab_off_its_grid_agrees_with_native_python(bring):
+    asked = {id: live.off_grid(labs.get(id)) for id in labs.ids()}
+    texts = {id: {name: str(v) for name, v in values.items()} for id, values in asked.items()}
+    wrong = {}
+    for id, (sides, readout) in bring("playground").evaluate(COMPUTE, texts).items():
+        claim = labs.get(id)(**asked[id]).claim
+        here = [side if math.isfinite(side) else None for side in (claim.left, claim.right)]
+        verdict = f'data-verdict="{claim.verdict.name.lower()}"'
+        if sides != pytest.approx(here, rel=1e-5, abs=1e-9) or verdict not in readout:
+            wrong[id] = (asked[id], sides, here, readout)
+    assert wrong == {}
+
+
 def test_seeded_random_edits_and_resets_give_what_native_python_gives(bring):
     stem = "3-covering"
     (source,) = [page for page in contents.notebooks() if page.stem == stem]
@@ -254,13 +276,6 @@ def test_a_file_that_a_cell_writes_can_be_read_and_downloaded_until_that_is_rese
     assert run(first) == "error" and "PermissionError" in output(first)
     press(first, "Reset")
     assert run(later) == "error" and "FileNotFoundError" in output(later)
-
-
-def test_labs_that_draw_counts_draw_the_same_in_the_browser(cells):
-    ids = ["shared-kernel", "finite-union"]
-    write(cells[0], f"print(*(kbook.labs.get(id)().claim.left for id in {ids}))")
-    ours = [float(left) for left in printed(cells[0]).split()]
-    assert ours == pytest.approx([labs.get(id)().claim.left for id in ids])
 
 
 def test_kbook_show_says_where_the_lab_is(cells):

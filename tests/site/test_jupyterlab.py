@@ -1,8 +1,8 @@
 """What `make lab` starts: a real JupyterLab on loopback, driven by Chromium."""
 
 import io
-import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -57,13 +57,10 @@ def server(browser, tmp_path_factory):
         )
     try:
         deadline = time.monotonic() + PATIENCE / 1000
-        while "is running at" not in log.read_text(encoding="utf-8"):
-            assert process.poll() is None and time.monotonic() < deadline, log.read_text(
-                encoding="utf-8"
-            )
+        while not (found := re.search(r"(http://127[\d.:]+/)lab", log.read_text(encoding="utf-8"))):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
             time.sleep(0.2)
-        (about,) = (home / "JUPYTER_RUNTIME_DIR").glob("jpserver-*.json")
-        yield json.loads(about.read_text(encoding="utf-8"))["url"], token, folder
+        yield found[1], token, folder
     finally:
         process.terminate()
         try:

@@ -1,41 +1,15 @@
 """Python in the browser, and links to a case. The site is served under a sub-path."""
 
-import math
-
-import pytest
 from playwright.sync_api import expect
 
 from _ext.driving import live
 from kbook import labs
 
 LAB = "[data-lab=lemma-2]"
-COMPUTE = """async (asked) => {
-  await kbook.python.load(() => {});
-  const found = {};
-  for (const [id, values] of Object.entries(asked)) {
-    const {error, sides, scene} = await kbook.python.compute(id, values);
-    found[id] = error ? [[], error] : [sides, scene.readout];
-  }
-  return found;
-}"""
 
 
 def description(element):
     return element.locator(".kb-description").text_content()
-
-
-def test_every_lab_off_its_grid_agrees_with_native_python(visit, base):
-    asked = {id: live.off_grid(labs.get(id)) for id in labs.ids()}
-    texts = {id: {name: str(v) for name, v in values.items()} for id, values in asked.items()}
-    with visit("index.html", base=base) as page:
-        wrong = {}
-        for id, (sides, readout) in page.evaluate(COMPUTE, texts).items():
-            claim = labs.get(id)(**asked[id]).claim
-            native = [side if math.isfinite(side) else None for side in (claim.left, claim.right)]
-            verdict = f'data-verdict="{claim.verdict.name.lower()}"'
-            if sides != pytest.approx(native, rel=1e-5, abs=1e-9) or verdict not in readout:
-                wrong[id] = (asked[id], sides, native, readout)
-        assert wrong == {}
 
 
 def verdicts(element):
