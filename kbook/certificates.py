@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from kbook import _checks as check
 from kbook._checks import Array
+from kbook._formula import argument
 from kbook.claims import Claim, compare
 
 __all__ = ["picks_bound", "binomial_bound", "change_of_measure", "moment", "pac_bayes_bound"]
@@ -27,7 +28,7 @@ def picks_bound(k: int, n: int, delta: float = 0.05) -> float:
     >>> round(picks_bound(0, 100), 4), round(picks_bound(10, 304), 4)
     (0.0439, 0.0703)
     """
-    n, delta = _rows(n), _delta(delta)
+    n, delta = _rows(n), argument("delta", delta)
     k = check.integer(k, "k", at_most=n)
     j = np.arange(1, n - k + 1)
     log_ratio = np.log1p(-k / (n - j + 1)).cumsum()  # of C(n - k, j) to C(n, j)
@@ -44,7 +45,7 @@ def binomial_bound(errors: int, n: int, delta: float = 0.05) -> float:
     >>> round(binomial_bound(0, 100), 4)
     0.0295
     """
-    n, delta = _rows(n), _delta(delta)
+    n, delta = _rows(n), argument("delta", delta)
     m = check.integer(errors, "errors", at_most=n)
     return _largest(lambda p: binomial_law(n, p)[: m + 1].sum() >= delta, 1 if m == n else 0)
 
@@ -89,7 +90,7 @@ def pac_bayes_bound(loss: float, divergence: float, n: int, delta: float = 0.05)
     """
     q = check.number(loss, "loss", at_least=0, at_most=1)
     KL = check.number(divergence, "divergence", at_least=0)
-    budget = (KL + math.log(moment(n)) - math.log(_delta(delta))) / n
+    budget = (KL + math.log(moment(n)) - math.log(argument("delta", delta))) / n
     return _largest(lambda p: kl(q, p) <= budget, q)
 
 
@@ -151,10 +152,6 @@ def _largest(allowed: Callable[[float], object], low: float) -> float:
 
 def _rows(n: int) -> int:
     return check.integer(n, "n", at_least=1, at_most=1_000_000)
-
-
-def _delta(delta: float) -> float:
-    return check.number(delta, "delta", above=0, below=1)
 
 
 @functools.lru_cache(maxsize=16)

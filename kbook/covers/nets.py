@@ -216,13 +216,10 @@ def _grid(features: Array, blur: float) -> tuple[Array, Array]:
     return counts, 1 / counts
 
 
-def _middles(counts: Array) -> Array:
-    """The middles of the cells, when each axis of [-1, 1]^r is cut into ``counts`` equal parts."""
-    middles = np.zeros((1, 0))
-    for m in counts.astype(int):
-        parts = (2 * np.arange(m) + 1) / m - 1
-        middles = np.c_[middles.repeat(m, axis=0), np.tile(parts, len(middles))]
-    return middles
+def _middles(counts: ArrayLike, low: ArrayLike = -1, high: ArrayLike = 1) -> Array:
+    """The middles of the cells, when the sides of a box are cut into ``counts`` equal parts."""
+    sides = [a + (b - a) * (np.arange(m) + 0.5) / m for m, a, b in np.broadcast(counts, low, high)]
+    return np.array(list(itertools.product(*sides)))
 
 
 def _cover(features: Array, eps: float, tie: float = rounding.TIE) -> tuple[Array, int]:
@@ -295,7 +292,7 @@ def predictor_net(K: ArrayLike, eps: float) -> PredictorNet:
         w, lower = np.zeros((1, axes.shape[1])), 1
     elif axes.shape[1] == 1:  # a segment, cut into equal parts
         lower = math.ceil(radii)
-        w = _middles(np.array([lower]))
+        w = _middles([lower])
     else:
         w, lower = _cover(features, eps, tie)
         tiling = _tile(features, reach, len(w))
@@ -383,11 +380,7 @@ def grid_net(family: Parametric, eps: float) -> FamilyNet:
     parts = family.grid(eps).tolist()
     advice = "use a larger eps. families.bound needs only the net's size, and has no limit"
     check.within_limit(math.prod(parts) * len(parts), MAX_WEIGHTS, "the net's entries", advice)
-    sides = [
-        low + (high - low) * (np.arange(m) + 0.5) / m
-        for (low, high), m in zip(family.box, parts, strict=True)
-    ]
-    centres = np.array(list(itertools.product(*sides)))
+    centres = _middles(parts, *family.box.T)
     return FamilyNet(size=len(centres), eps=eps, exact=len(centres) == 1, parameters=centres)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -149,33 +149,6 @@ class Diagonal(_Gaussians):
         return self.l, lambda u: units * REACH ** (u - 0.5)
 
 
-class RankOne(_Gaussians):
-    """Equation (24) as printed: ``exp(-(direction @ (x - z)) ** 2)``, so ``A`` has rank 1 or 0.
-
-    >>> np.log(RankOne(2).member([1, 2])([[0, 0]], [[1, 1]])).round(9).item()
-    -9.0
-    """
-
-    k, shape = 1, "rank"
-
-    @property
-    def pseudodimension_bound(self) -> int:  # type: ignore[override]
-        """Lemma 11 at rank 1. Lemma 10's bound, ``l``, is false for this family."""
-        return LowRank(self.l, 1).pseudodimension_bound
-
-    def member(self, direction: ArrayLike) -> Kernel:
-        """The member that sees only the projection on ``direction``."""
-        direction = check.vector(direction, "direction", self.l)
-        return kernels.Gaussian(np.outer(direction, direction))
-
-    def chart(self, X: Array) -> Chart:
-        """The directions and their lengths, in units that suit the columns of ``X``."""
-        return self._factors(X, 1, lambda U: U[0])
-
-    def _dimensions(self) -> dict[str, int]:
-        return LowRank(self.l, 1)._dimensions()
-
-
 @dataclass(eq=False)
 class LowRank(_Gaussians):
     """The Gaussians (3) on ``l`` coordinates whose matrix has rank at most ``k <= l``.
@@ -230,3 +203,26 @@ class LowRank(_Gaussians):
     def _dimensions(self) -> dict[str, int]:
         full, lemma11 = Gaussian(self.l).pseudodimension_bound, self.pseudodimension_bound
         return {"Lemma 9": full, "Lemma 11": lemma11, "Proposition 8.5": self.counted_bound}
+
+
+@dataclass(eq=False)
+class RankOne(LowRank):
+    """Equation (24) as printed: ``exp(-(direction @ (x - z)) ** 2)``, so ``A`` has rank 1 or 0.
+
+    Its ``pseudodimension_bound`` is Lemma 11's. That of Lemma 10, ``l``, is false for this family.
+
+    >>> np.log(RankOne(2).member([1, 2])([[0, 0]], [[1, 1]])).round(9).item()
+    -9.0
+    """
+
+    k: int = field(default=1, init=False, repr=False)
+    shape = "rank"
+
+    def member(self, direction: ArrayLike) -> Kernel:
+        """The member that sees only the projection on ``direction``."""
+        direction = check.vector(direction, "direction", self.l)
+        return kernels.Gaussian(np.outer(direction, direction))
+
+    def chart(self, X: Array) -> Chart:
+        """The directions and their lengths, in units that suit the columns of ``X``."""
+        return self._factors(X, 1, lambda U: U[0])

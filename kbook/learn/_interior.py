@@ -12,17 +12,16 @@ Newton's method follows the path on which the three products shrink to 0 togethe
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kbook._checks import Array
 from kbook.learn._duality import EPS, Bounds, Problem, feasible
-from kbook.learn._linalg import SMALL, solver
 
 MAX_STEPS = 150
 #: Nearly every problem is solved by this step. On the rest, rounding can spoil later iterates.
@@ -40,6 +39,8 @@ RIDGE = 1e-14
 RESCUE = (1e-4, 1e-6, 1e-8, 1e-10, 1e-12)
 #: A warm start is moved this share of the way from each bound, and its products raised to match.
 INSIDE, LIFT = 0.01, 0.03
+#: Up to this size, factorising twice costs less than importing SciPy ever repays.
+SMALL = 100
 
 
 class Guess(NamedTuple):
@@ -48,17 +49,6 @@ class Guess(NamedTuple):
     weights: Array
     dual: Array
     intercept: float
-
-
-class _Iterate(NamedTuple):
-    """A point of the path in the caller's units, with a cheap estimate of its relative gap."""
-
-    weights: Array
-    coef: Array
-    intercept: float
-    values: Array
-    share: Array  # the dual point over the sum of the costs
-    estimate: float
 
 
 def solve(p: Problem, tol: float, guess: Guess | None = None) -> Bounds:
@@ -155,8 +145,12 @@ def _warm_start(p: Problem, u: Array, pull: Array, guess: Guess) -> tuple[Array,
     return x, w, weights @ (q + w[-k:])
 
 
-def _path(p: Problem, goal: float, guess: Guess | None) -> Iterator[_Iterate]:
-    """Newton steps that bring the estimated gap down to ``goal``, and then hold it there."""
+def _path(p: Problem, goal: float, guess: Guess | None) -> Iterator[tuple[Any, ...]]:
+    """Newton steps that bring the estimated gap down to ``goal``, and then hold it there.
+
+    Each gives, in the caller's units: the weights, the coefficients, the intercept, the values, the
+    dual point over the sum of the costs, and a cheap estimate of the relative gap.
+    """
     k, n, _ = p.grams.shape
     y, u, unit, m = p.y, p.cost / p.cost.sum(), p.unit, p.margin
     heavy = np.maximum(n * u, 1)  # a point that costs as much as several counts as several
@@ -179,7 +173,7 @@ def _path(p: Problem, goal: float, guess: Guess | None) -> Iterator[_Iterate]:
         f, q = weights @ G, G @ c / 2
         products = x @ w
         objective = u @ w[high] + (0 if p.gamma else rho * abs(weights @ q))
-        yield _Iterate(weights, c * (m / unit), b * m, f * m, a, products / objective)
+        yield weights, c * (m / unit), b * m, f * m, a, products / objective
 
         ratio = w / x
         newton[:n, :n] = p.combine(weights / unit)
@@ -213,3 +207,50 @@ def _path(p: Problem, goal: float, guess: Guess | None) -> Iterator[_Iterate]:
         x, w, b = x + step * dx, w + step * dw, b + step * d[-2]
         if not p.gamma:
             level += step * d[-1]
+
+
+def solver(matrix: Array, n: int) -> Callable[[Array], Array]:
+    """The map from ``b`` to the solution of ``matrix @ x = b``, which may raise ``LinAlgError``.
+
+    It is fastest if the leading ``n`` by ``n`` block is positive definite. The first ``n`` rows
+    must equal the first ``n`` columns.
+    """
+    if n > SMALL:
+        with suppress(np.linalg.LinAlgError):
+            return _by_cholesky(matrix, n)
+    return lambda b: np.asarray(np.linalg.solve(matrix, b), dtype=float)
+
+
+def _by_cholesky(matrix: Array, n: int) -> Callable[[Array], Array]:
+    forward, back = _triangular(matrix[:n, :n])
+    border = forward(matrix[:n, n:])
+    schur = matrix[n:, n:] - border.T @ border
+
+    def solve(b: Array) -> Array:
+        half = forward(b[:n])
+        tail = np.linalg.solve(schur, b[n:] - half @ border)
+        return np.concatenate([back(half - border @ tail), tail])
+
+    return solve
+
+
+def _triangular(A: Array) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
+    """What divides by ``L`` and by its transpose, where ``A = L L'``. The page has no SciPy."""
+    try:
+        from scipy.linalg.lapack import dpotrf, dtrtrs
+    except ImportError:
+        inverse = _inverse(np.linalg.cholesky(A).astype(float, copy=False))
+        return inverse.dot, inverse.T.dot
+    L, failed = dpotrf(A.T, lower=True, clean=False)  # .T is in LAPACK's order
+    if failed:
+        raise np.linalg.LinAlgError("not positive definite")
+    return lambda b: dtrtrs(L, b, lower=True)[0], lambda b: dtrtrs(L, b, lower=True, trans=1)[0]
+
+
+def _inverse(L: Array) -> Array:
+    """The inverse of a lower triangular matrix, by halves: NumPy has no triangular solver."""
+    if len(L) <= 32:
+        return np.linalg.inv(L).astype(float, copy=False)
+    h = len(L) // 2
+    top, bottom = _inverse(L[:h, :h]), _inverse(L[h:, h:])
+    return np.block([[top, L[:h, h:]], [-bottom @ L[h:, :h] @ top, bottom]])

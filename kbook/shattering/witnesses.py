@@ -202,7 +202,7 @@ def _largest(family: Family) -> Witness:
             '; witness("convex", k) shatters with base kernels of its own'
         )
     l = check.integer(getattr(family, "l", 1), "the family's l", at_most=MAX_SIZE)
-    if isinstance(family, families.LowRank | families.RankOne):
+    if isinstance(family, families.LowRank):
         return _rank_one(6) if (l, family.k) == (3, 1) else _mirrored(l, family.k)
     return witness(family.shape, l)
 

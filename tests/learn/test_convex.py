@@ -15,7 +15,7 @@ from scipy.linalg import lapack
 from sklearn.svm import SVC
 
 from kbook import kernels
-from kbook.learn import ToleranceWarning, _interior, _linalg, _working_sets, convex
+from kbook.learn import ToleranceWarning, _interior, _working_sets, convex
 
 pytestmark = pytest.mark.filterwarnings("error::kbook.learn.ToleranceWarning")
 
@@ -161,7 +161,7 @@ HARD += ["all zero", "separable", "one kernel", "two points", "one positive"]
 @pytest.mark.parametrize("name", HARD)
 @pytest.mark.parametrize("small", [0, 100], ids=["scipy", "numpy"])
 def test_hard_cases(monkeypatch, small, name, bias):
-    monkeypatch.setattr(_linalg, "SMALL", small)
+    monkeypatch.setattr(_interior, "SMALL", small)
     grams, y = hard_case(name)
     for form in ({"gamma": 0.05}, {"gamma": 1.0}, {"C": 0.01}, {"C": 100.0}):
         solved(grams, y, bias=bias, rounding=1e-6, **form)
@@ -224,7 +224,7 @@ def test_warm_starts_save_factorisations_and_may_fail(monkeypatch):
     grams, y = wide_problem(450, 6)
 
     def factorisations():
-        with mock.patch.object(_interior, "solver", wraps=_linalg.solver) as spy:
+        with mock.patch.object(_interior, "solver", wraps=_interior.solver) as spy:
             solved(grams, y, C=30.0, bias=True)
         return spy.call_count
 
