@@ -23,7 +23,7 @@ from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
 from kbook import certificates, datasets, kernels, learn
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.families import Diagonal
 from kbook.learn.pac_bayes import against_prior, learned_prior
 

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.datasets import load
 from kbook.learn import KernelLearner
 

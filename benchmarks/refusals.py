@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.learn import _independence as independence
 
 SIZES = (20, 60, 300, 2000)

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import solver_accuracy
 from benchmarks.solver_peers import Answer, cone, gap, slsqp
 from kbook import kernels
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.datasets import load
 from kbook.learn import convex
 

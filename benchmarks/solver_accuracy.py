@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 
 from kbook import kernels
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.learn import convex
 
 C, TRAINING_SHARE, FOLDS = 100.0, 0.7, 5

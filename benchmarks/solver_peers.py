@@ -15,7 +15,7 @@ from scipy.linalg.lapack import dpstrf
 from scipy.optimize import minimize
 from sklearn.svm import SVC
 
-from kbook._checks import Array
+from kbook.checks import Array
 
 
 class Answer(NamedTuple):

@@ -12,8 +12,6 @@ from kbook.claims import Claim, Verdict
 
 if TYPE_CHECKING:
     from kbook.display.picture import Picture
-    from kbook.display.widgets import LabWidget
-    from kbook.exercises import Feedback
     from kbook.scene import Panel
 
 __version__ = "2.0"
@@ -36,12 +34,9 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *_MODULES})
 
 
-def show(lab: str, /, **values: Any) -> "LabWidget":
+def show(lab: str, /, **values: Any) -> Any:
     """Open a lab in Jupyter, optionally at other values: ``show("lemma-2", n=16)``."""
-    from kbook import labs
-    from kbook.display.widgets import LabWidget
-
-    return LabWidget(labs.get(lab), values)
+    return import_module("kbook_labs.widgets").LabWidget(lab, values)
 
 
 def draw(*panels: "Panel", description: str) -> "Picture":
@@ -51,7 +46,7 @@ def draw(*panels: "Panel", description: str) -> "Picture":
     return Picture(panels, description)
 
 
-def check(exercise: str, /, **answer: Any) -> "Feedback":
+def check(exercise: str, /, **answer: Any) -> Any:
     """Check an answer to an exercise. Its starter cell names the parts; ``...`` is a blank.
 
     Any valid answer passes. The result is true if the answer is correct. Its ``verdict`` is
@@ -60,6 +55,4 @@ def check(exercise: str, /, **answer: Any) -> "Feedback":
     >>> check("3.1", K=[[1]], K_tilde=[[1]], f=[1]).verdict
     'wrong'
     """
-    from kbook.exercises import judge
-
-    return judge(exercise, answer)
+    return import_module("kbook_labs.checking").judge(exercise, answer)

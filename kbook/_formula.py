@@ -10,8 +10,8 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
+from kbook import checks as check
 from kbook._records import Record, pretty
 
 P = ParamSpec("P")

@@ -11,9 +11,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._formula import argument
+from kbook.checks import Array
 from kbook.claims import Claim, compare
 
 __all__ = ["picks_bound", "binomial_bound", "change_of_measure", "moment", "pac_bayes_bound"]

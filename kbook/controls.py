@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import Any, TypeAlias
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook.claims import Verdict
 from kbook.scene import Scene
 

@@ -16,10 +16,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._records import shown
+from kbook.checks import Array
 from kbook.claims import Claim, compare
 
 __all__ = [

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
+from kbook.checks import Array
 
 __all__ = ["nnls"]
 

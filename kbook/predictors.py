@@ -8,9 +8,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array
+from kbook import checks as check
+from kbook.checks import Array
 from kbook.claims import Claim, compare
 
 __all__ = ["lemma1", "hinge", "error", "margin_error"]

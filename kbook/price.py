@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy import log, sqrt
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
+from kbook import checks as check
 from kbook._formula import Formula, OutsideDomain, bound, needs, total
 from kbook.claims import Claim, compare
 from kbook.shattering import pseudodimension

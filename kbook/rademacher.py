@@ -20,12 +20,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
 from kbook import bounds
-from kbook._checks import Array, Seed
+from kbook import checks as check
 from kbook._records import Record
 from kbook.bounds import additive_bound, chaos_bound, convex_bound, linear_bound, rounding_bound
+from kbook.checks import Array, Seed
 from kbook.claims import Claim, compare
 
 __all__ = [

@@ -6,18 +6,16 @@ draws. A control is declared by its argument's name and default: ``@slider("poin
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kbook.checks import Array
 from kbook.claims import Claim, Verdict, compare
 from kbook.controls import Case, Choice, Decorator, Slider, Value, lab
 from kbook.scene import Answer, Scene, pretty
 
-__all__ = ["Answer", "Scene", "Verdict", "compare", "lab", "pretty"]
-
-Array: TypeAlias = NDArray[np.float64]
+__all__ = ["Answer", "Array", "Scene", "Verdict", "compare", "lab", "pretty"]
 
 
 def _control(name: str, control: Any) -> Decorator:

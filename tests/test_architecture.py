@@ -11,7 +11,7 @@ import pytest
 from _ext.cache import ROOT
 
 #: The private modules that every package of kbook may use.
-BASE = {"_checks", "_formula", "_records", "_rounding"}
+BASE = {"_formula", "_records", "_rounding"}
 HEAVY = ("scipy", "pandas", "sklearn", "matplotlib", "ipywidgets", "sphinx", "cvxpy", "joblib")
 
 FILES = {
@@ -84,7 +84,7 @@ def test_the_helper_knows_nothing_of_what_is_built_on_it():
 import sys
 sys.modules.update(dict.fromkeys({HEAVY}))
 from kbook import labs
-from kbook.display.data import scene_data
+from kbook_labs.readout import scene_data
 for lab in map(labs.get, labs.ids()):
     for values in [{{}}, *(case.values for case in lab.cases)]:
         assert scene_data(lab(**values))["panels"]

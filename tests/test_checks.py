@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from kbook import _checks as check
+from kbook import checks as check
 
 BEFORE, AFTER = math.nextafter(2, 0), math.nextafter(2, 3)
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from kbook import labs
 from kbook.controls import SEED, Choice, Lab, Slider, Value
-from kbook.display.data import scene_data, unplaced
+from kbook.display.data import unplaced
 from kbook.scene import Handle, pretty
+from kbook_labs.readout import scene_data
 
 _POWER = re.compile(
     r"(?:(?P<factor>.+?)[×x*·])?(?P<base>[\d.]+)(?:\^|\*\*)\(?(?P<power>[-+.\d]+)\)?"

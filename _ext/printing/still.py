@@ -7,7 +7,7 @@ from _ext.printing.tex import text
 from kbook._records import pretty
 from kbook.claims import Verdict
 from kbook.controls import Lab
-from kbook.display.readout import claimed, headline, verdict
+from kbook_labs.readout import claimed, headline, verdict
 
 _COLOURS = {Verdict.HOLDS: "margin", Verdict.TIGHT: "kernel"} | dict.fromkeys(
     (Verdict.VACUOUS, Verdict.SAMPLING, Verdict.ROUNDING), "net"

@@ -12,7 +12,8 @@ from sphinx.util import logging
 from _ext.cache import ROOT
 from _ext.lite import build as lite
 from _ext.site import runtime, vendor
-from kbook.display import palette, readout
+from kbook.display import palette
+from kbook_labs import readout
 
 STATIC = Path(__file__).parent / "static"
 NPM = ROOT / "_build" / "npm"

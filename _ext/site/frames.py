@@ -8,8 +8,8 @@ from typing import Any
 from kbook import labs
 from kbook.claims import Verdict
 from kbook.controls import Lab, Value
-from kbook.display.data import scene_data
 from kbook.display.still import png
+from kbook_labs.readout import scene_data
 
 
 def _json(value: Any) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from kbook._records import pretty
 from kbook.controls import OWN, Choice, Lab
-from kbook.display.readout import answer, details
-from kbook_labs.sample import Sample
+from kbook_labs.playground.sample import Sample
+from kbook_labs.readout import answer, details
 
 
 def _data(value: Any) -> str:

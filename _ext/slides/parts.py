@@ -14,7 +14,7 @@ from _ext.formulas import one_line, untagged
 from _ext.headings import equation_anchors
 from _ext.site import lab_markup
 from kbook import labs
-from kbook.display.readout import answer
+from kbook_labs.readout import answer
 
 FRAMES = "../_static/labs"
 _NAMED = re.compile(r"!\[[^]]*\]\(#([^)]*)\)")

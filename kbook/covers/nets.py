@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._records import Record
+from kbook.checks import Array
 from kbook.families import Parametric
 
 #: The most vectors for an exhaustive search, and for a greedy one.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kbook import _checks as check
-from kbook._checks import Array, Seed
+from kbook import checks as check
+from kbook.checks import Array, Seed
 from kbook.datasets._table import Problem, Table
 from kbook.kernels import Gaussian, Polynomial, squared_distances
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook.datasets._reader.job import Job, Key
 from kbook.datasets._table import Encoding, Table
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from kbook._checks import Array
 from kbook._records import Record
+from kbook.checks import Array
 from kbook.kernels import Kernel
 
 

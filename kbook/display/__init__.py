@@ -1,1 +1,1 @@
-"""Scenes made visible: as matplotlib figures, as ipywidgets, and as data for the site."""
+"""Panels made visible: as matplotlib figures, and as data for the site."""

@@ -1,4 +1,4 @@
-"""A scene as JSON-ready data for the site's scripts, which draw it and compute nothing.
+"""A panel as JSON-ready data for the site's scripts, which draw it and compute nothing.
 
 Coordinates become whole numbers, 0 at an axis's low end and `SPAN` at its high end, so the scripts
 see only linear axes and the frames compress well.
@@ -13,9 +13,8 @@ from numpy.typing import ArrayLike
 
 from kbook._records import pretty
 from kbook.display.palette import HEAT_OPACITY
-from kbook.display.readout import answer, details
 from kbook.display.ticks import ticks
-from kbook.scene import Axis, Bars, Handle, HeatMap, Label, Mark, Panel, Rule, Scene
+from kbook.scene import Axis, Bars, Handle, HeatMap, Label, Mark, Panel, Rule
 
 SPAN = 1000
 #: A heat map is a string, a character a cell: code `ZERO` plus its opacity in steps of `STEP`.
@@ -81,9 +80,3 @@ def panel_data(panel: Panel) -> dict[str, Any]:
         "frame": frame | {"tap": True} if panel.tap else frame,
         "marks": [_mark(mark, x, y) for mark in panel.marks],
     }
-
-
-def scene_data(scene: Scene) -> dict[str, Any]:
-    """A scene's ``panels``, and its ``readout`` as HTML in which all text is escaped."""
-    panels = [panel_data(panel) for panel in scene.panels]
-    return {"panels": panels, "readout": answer(scene) + details(scene)}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook import rademacher
 from kbook._formula import OutsideDomain
 from kbook._records import Record, at_most

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook import kernels
-from kbook._checks import Array, Seed
 from kbook._records import at_most, pretty
+from kbook.checks import Array, Seed
 from kbook.kernels import Combination, Kernel, KernelLike
 
 Chart: TypeAlias = tuple[int, Callable[[Array], Any]]

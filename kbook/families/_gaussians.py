@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
+from kbook import checks as check
 from kbook import kernels
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.families._family import Chart, Family
 from kbook.kernels import Kernel
 

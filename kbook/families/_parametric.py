@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._records import pretty, shown
 from kbook._rounding import SLACK
+from kbook.checks import Array
 from kbook.families._family import MEMBERS, Chart, Family, Proved
 from kbook.kernels import Custom, Kernel
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
 from kbook.certificates import binomial_bound, picks_bound
+from kbook.checks import Array
 from kbook.families import Family
 from kbook.kernels import Kernel, KernelLike, as_kernels
 from kbook.learn._certificate import Certificate, Row, Rows

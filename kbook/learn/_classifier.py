@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._records import Record
+from kbook.checks import Array
 from kbook.datasets import Encoding
 from kbook.kernels import Combination
 from kbook.learn._rows import new_rows

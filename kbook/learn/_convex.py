@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._records import Record
+from kbook.checks import Array
 from kbook.learn._duality import Problem
 from kbook.learn._working_sets import solve
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
+from kbook.checks import Array
 from kbook.learn._convex import ToleranceWarning
 
 #: The steps that L-BFGS remembers, and how often a step is shortened before the descent ends.

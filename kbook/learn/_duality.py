@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kbook._checks import Array
+from kbook.checks import Array
 
 EPS = float(np.finfo(float).eps)
 

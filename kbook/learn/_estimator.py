@@ -16,9 +16,9 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook import families
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.kernels import Combination, Gaussian, Kernel, KernelLike, Polynomial, as_kernels
 from kbook.learn._classifier import blocks
 from kbook.learn._convex import convex, sample_weights

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array, Seed
+from kbook import checks as check
 from kbook._records import Record
+from kbook.checks import Array, Seed
 from kbook.kernels import Gaussian, squared_distances
 from kbook.learn._convex import convex
 from kbook.learn._descent import best_of, count_starts, descend

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
+from kbook.checks import Array
 
 Positions = NDArray[np.intp]
 

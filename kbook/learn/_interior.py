@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.learn._duality import EPS, Bounds, Problem, feasible
 
 MAX_STEPS = 150

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
-from kbook._checks import Array
+from kbook import checks as check
+from kbook.checks import Array
 from kbook.learn._convex import ConvexFit, ToleranceWarning, convex, sample_weights
 from kbook.learn._duality import LOSS_FLOOR
 

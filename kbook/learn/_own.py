@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.learn._classifier import Classifier
 from kbook.learn.picks import by_picks
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kbook import _checks as check
-from kbook._checks import Array
+from kbook import checks as check
+from kbook.checks import Array
 from kbook.families import Family
 from kbook.kernels import Custom, Gaussian, Kernel, Sigmoid
 from kbook.learn._classifier import blocks

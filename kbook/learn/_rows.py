@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook._checks import Array, listing
+from kbook.checks import Array, listing
 from kbook.datasets import Coding, Encoding, Table, load
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook import families
-from kbook._checks import Array, Seed
 from kbook._records import Record
+from kbook.checks import Array, Seed
 from kbook.families import as_family
 from kbook.kernels import Kernel
 from kbook.learn._convex import convex

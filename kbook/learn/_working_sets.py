@@ -13,7 +13,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.learn import _interior
 from kbook.learn._duality import Bounds, Problem, feasible
 from kbook.learn._interior import Guess

@@ -11,11 +11,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from kbook import _checks as check
 from kbook import bounds, rademacher
-from kbook._checks import Array
+from kbook import checks as check
 from kbook._formula import OutsideDomain
 from kbook.certificates import normal_cdf, pac_bayes_bound, weight_price
+from kbook.checks import Array
 from kbook.kernels import Combination, Kernel, Polynomial
 from kbook.learn._certificate import Row
 from kbook.learn._classifier import Classifier, KernelClassifier, blocks

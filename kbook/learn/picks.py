@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kbook._checks import Array
+from kbook.checks import Array
 from kbook.kernels import Combination, Kernel
 from kbook.learn._classifier import Classifier, KernelClassifier
 from kbook.learn._convex import ToleranceWarning, convex

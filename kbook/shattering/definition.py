@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
+from kbook import checks as check
 from kbook._records import Record, pretty, signs
 from kbook.shattering.exact import Exact, Pattern, exact, null_space, slowdown, whole
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook import _checks as check
+from kbook import checks as check
 
 #: An array of `fractions.Fraction`.
 Exact: TypeAlias = NDArray[Any]

@@ -10,10 +10,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
+from kbook import checks as check
 from kbook import families
-from kbook._checks import Seed
+from kbook.checks import Seed
 from kbook.claims import Claim, compare
 from kbook.shattering import definition
 from kbook.shattering.definition import Impossible, Patterns, thresholds_for

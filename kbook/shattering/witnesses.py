@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _checks as check
 from kbook import _rounding as rounding
+from kbook import checks as check
 from kbook import families
-from kbook._checks import Array, Seed
 from kbook._records import Record, pretty
+from kbook.checks import Array, Seed
 from kbook.families import NAMES, Convex, Family, Linear, as_family, named
 from kbook.kernels import Kernel, Precomputed, grams
 from kbook.shattering.definition import MAX_INPUTS, Patterns, affordable, enumerable, pattern_of

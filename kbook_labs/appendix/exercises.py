@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import bounds, rademacher
-from kbook.exercises import check, exercise, require
+from kbook_labs.checking import check, exercise, require
 
 
 @exercise("A.1")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook.exercises import check, exercise, require
+from kbook_labs.checking import check, exercise, require
 
 
 def _examples(value: int, name: str, rules: int) -> int:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import certificates, datasets, learn
-from kbook.exercises import check, exercise, require
 from kbook.learn import pac_bayes as recipe
 from kbook_labs import Array
+from kbook_labs.checking import check, exercise, require
 
 #: The learned prior's share of δ = 0.05. Seven other bounds take the rest.
 DELTA = 0.05 * (1 - 7 * recipe.SHARE)

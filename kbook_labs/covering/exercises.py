@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import bounds, covers, kernels
-from kbook.exercises import check, exercise, require
 from kbook_labs import Array
+from kbook_labs.checking import check, exercise, require
 
 
 def small_gram(value: ArrayLike, name: str) -> Array:

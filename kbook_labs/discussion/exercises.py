@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import predictors, rademacher
-from kbook.exercises import check, exercise, require
+from kbook_labs.checking import check, exercise, require
 from kbook_labs.families.exercises import convex
 from kbook_labs.pseudodimension.exercises import every_pattern
 

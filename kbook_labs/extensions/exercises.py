@@ -1,7 +1,7 @@
 """Chapter 12."""
 
 from kbook import bounds
-from kbook.exercises import check, exercise, require
+from kbook_labs.checking import check, exercise, require
 
 
 @exercise("12.1")

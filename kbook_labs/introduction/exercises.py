@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import datasets, kernels, learn
-from kbook.exercises import check, exercise, require
 from kbook_labs import Array
+from kbook_labs.checking import check, exercise, require
 from kbook_labs.covering.exercises import weights
 
 

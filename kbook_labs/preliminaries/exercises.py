@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook.exercises import check, exercise, require
 from kbook_labs import Array
+from kbook_labs.checking import check, exercise, require
 
 
 @exercise("2.1")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import bounds, price, shattering
-from kbook.exercises import check, exercise, require
+from kbook_labs.checking import check, exercise, require
 
 
 @exercise("13.1")

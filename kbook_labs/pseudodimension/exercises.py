@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import bounds
-from kbook.exercises import check, exercise, require
 from kbook.scene import signs
 from kbook_labs import Array
+from kbook_labs.checking import check, exercise, require
 
 
 def pairs(x: ArrayLike, thresholds: ArrayLike) -> tuple[Array, Array]:

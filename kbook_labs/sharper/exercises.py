@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import bounds, covers, kernels
-from kbook.exercises import check, exercise, require
+from kbook_labs.checking import check, exercise, require
 
 
 @exercise("8.1")

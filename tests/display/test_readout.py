@@ -5,7 +5,7 @@ import math
 import pytest
 
 from kbook import Claim
-from kbook.display.readout import verdict
+from kbook_labs.readout import verdict
 
 
 @pytest.mark.parametrize(

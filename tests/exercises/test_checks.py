@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kbook
-from kbook import exercises
+from kbook_labs import checking
 
 LISTS = [runpy.run_path(file) for file in sorted(Path(__file__).parent.glob("[!t]*.py"))]
 RIGHT = [case for names in LISTS for case in names["RIGHT"]]
@@ -21,7 +21,7 @@ def named(cases):
 
 
 def test_every_check_meets_a_right_and_a_wrong_answer():
-    assert set(named(RIGHT)) == set(named(WRONG)) == set(exercises.checks())
+    assert set(named(RIGHT)) == set(named(WRONG)) == set(checking.checks())
 
 
 @pytest.mark.parametrize(("number", "answer"), RIGHT, ids=named(RIGHT))

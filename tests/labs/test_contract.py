@@ -11,9 +11,8 @@ import pytest
 import kbook
 from kbook import Verdict, labs
 from kbook.controls import Slider
-from kbook.display.data import scene_data
-from kbook.display.readout import headline
 from kbook.scene import Answer, Handle, Label, Rule, pretty
+from kbook_labs.readout import headline, scene_data
 
 #: Words that assert a bound, and so may not stand in a headline whose hypothesis is broken.
 PROMISE = r"\b(at most|at least|is the bound|a floor|bounds|bounded|promis|guarantees|allow|enough)"
@@ -143,7 +142,7 @@ def test_sliders_have_enough_steps_and_no_control_is_dead(lab, shown):
 
 
 def test_jupyter_reaches_the_ends_of_the_controls_and_the_first_case(lab, monkeypatch):
-    monkeypatch.setattr("kbook.display.widgets.png", lambda panels, dpi: b"")
+    monkeypatch.setattr("kbook_labs.widgets.png", lambda panels, dpi: b"")
     view = kbook.show(lab.id)
     for name, control in lab.controls.items():
         far = control.steps[0 if lab.defaults[name] == control.steps[-1] else -1]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from kbook import Verdict, labs
-from kbook.display.data import scene_data
 from kbook.scene import Label
 from kbook_labs.families.lemmas import DIFFERENCES, LEVELS, _level_sets
+from kbook_labs.readout import scene_data
 
 
 def shown(panel):

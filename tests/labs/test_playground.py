@@ -8,7 +8,7 @@ import pytest
 import kbook
 from _ext.page.labs import answer
 from kbook import labs
-from kbook_labs.sample import Sample
+from kbook_labs.playground.sample import Sample
 
 LAB = labs.get("playground")
 FOUR = "-0.5,0,1 -0.5,0.5,1 0.5,0,-1 0.5,0.5,-1"
@@ -67,6 +67,6 @@ def test_no_round_gaussian_reaches_the_margin_that_a_learned_shape_does():
 
 
 def test_jupyter_takes_the_points_as_an_argument(monkeypatch):
-    monkeypatch.setattr("kbook.display.widgets.png", lambda panels, dpi: b"")
+    monkeypatch.setattr("kbook_labs.widgets.png", lambda panels, dpi: b"")
     view = kbook.show("playground", points=Sample.rows(FOUR))
     assert view.controls["points"].label == "your own" and view.scene.answer.value == "4 of 4"

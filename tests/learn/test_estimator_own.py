@@ -12,7 +12,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
-from kbook import _checks, datasets, families, kernels
+from kbook import checks, datasets, families, kernels
 from kbook.learn import KernelLearner
 
 X = np.random.default_rng(0).uniform(-1, 1, (60, 3))
@@ -90,7 +90,7 @@ def test_a_family_of_ones_own_is_learned_checked_and_pickled():
 
 
 def test_only_kernels_of_unknown_kind_are_checked():
-    with mock.patch.object(_checks, "gram", wraps=_checks.gram) as spy:
+    with mock.patch.object(checks, "gram", wraps=checks.gram) as spy:
         values(kernels=[*BASE, BASE[0] * BASE[1], rbf_kernel])
     assert [call.args[1] for call in spy.call_args_list] == ["kernels[3]"]
 

@@ -12,7 +12,7 @@ import pytest
 
 from _ext import contents
 from _ext.page.running import Cell, Notebook, names_set
-from kbook import exercises
+from kbook_labs import checking
 
 PAGES = {page.stem: page for page in contents.notebooks()}
 each_chapter = pytest.mark.parametrize("stem", PAGES)
@@ -169,4 +169,4 @@ def test_every_check_has_its_starter_under_its_exercise():
             if "answer" in box.options.get("tags", ""):
                 assert (before.name, [before.argument]) == ("exercise", checked(box.body))
                 started.append(before.argument)
-    assert sorted(started) == sorted(exercises.checks()) and len(started) >= 24
+    assert sorted(started) == sorted(checking.checks()) and len(started) >= 24

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from _ext.driving import live
 from kbook import labs
 from kbook.display.palette import COLOURS
-from kbook_labs.sample import Sample
+from kbook_labs.playground.sample import Sample
 
 LAB = labs.get("lemma-1")
 

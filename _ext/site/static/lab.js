@@ -185,7 +185,7 @@
       this.root.toggleAttribute("data-stale", false);
       this.stage.style.visibility = "";
       this.paint();
-      this.readout.innerHTML = scene.readout; // kbook.display.readout has escaped every text
+      this.readout.innerHTML = scene.readout; // kbook_labs.readout has escaped every text
       this.headline.replaceChildren(this.readout.firstChild);
       this.handles.lay();
       const description = this.readout.querySelector(".kb-description").textContent;

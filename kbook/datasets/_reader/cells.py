@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kbook._checks import Array
+from kbook.checks import Array
 
 #: A row or a column is one string with this between its cells, which is quick and small.
 END = "\0"

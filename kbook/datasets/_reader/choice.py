@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from kbook._checks import Array, listing
+from kbook.checks import Array, listing
 from kbook.datasets._reader.cells import END
 from kbook.datasets._reader.column import Column
 from kbook.datasets._reader.job import Grid, Job, Key

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook._checks import Array, listing
+from kbook.checks import Array, listing
 from kbook.datasets._reader.cells import (
     BLANK,
     DATE,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kbook._checks import listing
+from kbook.checks import listing
 from kbook.datasets._reader import choice
 from kbook.datasets._reader.cells import END, value
 from kbook.datasets._reader.column import Column

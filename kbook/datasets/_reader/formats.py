@@ -12,7 +12,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from kbook._checks import listing
+from kbook.checks import listing
 from kbook.datasets._reader.arff import read_arff
 from kbook.datasets._reader.cells import END
 from kbook.datasets._reader.job import MAX_BYTES, MAX_CELLS, Grid, Job, within_limit

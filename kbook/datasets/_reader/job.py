@@ -8,7 +8,7 @@ from numbers import Real
 from types import SimpleNamespace
 from typing import Any
 
-from kbook import _checks as check
+from kbook import checks as check
 
 #: The largest file, after decompression, and the largest table, after encoding.
 MAX_BYTES, MAX_CELLS = 250_000_000, 20_000_000

@@ -6,7 +6,7 @@ from statistics import fmean, mode
 
 import numpy as np
 
-from kbook._checks import listing
+from kbook.checks import listing
 from kbook.datasets._reader.cells import END, NO_NUMBER, is_quantity, value
 from kbook.datasets._reader.job import Grid, Job
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from kbook import _checks as check
-from kbook import labs
-from kbook._records import Record
+from kbook import checks as check
+from kbook_labs import contents
 
 #: A check reads each part of an answer with ``check.vector``, ``check.gram`` and the like.
 __all__ = ["Feedback", "check", "exercise", "require"]
@@ -27,8 +26,8 @@ _LOOKS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Feedback(Record):
+@dataclass(frozen=True)
+class Feedback:
     """What the check made of an answer. It is true only if the answer is correct.
 
     The ``verdict`` is ``"correct"``, ``"wrong"`` or ``"unanswered"``, and the ``reason`` says why.
@@ -40,7 +39,7 @@ class Feedback(Record):
     def __bool__(self) -> bool:
         return self.verdict == "correct"
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return textwrap.fill(f"{_LOOKS[self.verdict][0]} {self.reason}", 72)
 
     def _repr_html_(self) -> str:
@@ -64,7 +63,7 @@ def require(condition: object, otherwise: str) -> None:
 
 @functools.cache
 def checks() -> Mapping[str, Check]:
-    labs.modules()
+    contents.modules()
     return _CHECKS
 
 

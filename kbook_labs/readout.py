@@ -1,10 +1,11 @@
 """A scene's answer, verdict, description and numbers as HTML, alike in Jupyter and on the site."""
 
 from html import escape
+from typing import Any
 
-from kbook._records import pretty
 from kbook.claims import Claim, Verdict
-from kbook.scene import Answer, Scene
+from kbook.display.data import panel_data
+from kbook.scene import Answer, Scene, pretty
 
 STYLE = """
 .kb-readout, .kb-headline { font-variant-numeric: tabular-nums; overflow-wrap: anywhere; }
@@ -76,3 +77,9 @@ def details(scene: Scene) -> str:
     )
     numbers = f'<p class="kb-numbers">{listed}</p>' if listed else ""
     return f'<p class="kb-description">{escape(scene.description)}</p>{numbers}'
+
+
+def scene_data(scene: Scene) -> dict[str, Any]:
+    """A scene's ``panels``, and its ``readout`` as HTML in which all text is escaped."""
+    panels = [panel_data(panel) for panel in scene.panels]
+    return {"panels": panels, "readout": answer(scene) + details(scene)}

@@ -9,7 +9,7 @@ from kbook.kernels import Gaussian, Kernel, grams
 from kbook.scene import Role, at_most
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
 from kbook_labs.drawing import Plot, pixels, square, squares, zero_contour
-from kbook_labs.sample import RIM, Sample
+from kbook_labs.playground.sample import RIM, Sample
 
 FIXED, MIXTURE = "one fixed Gaussian", "mixtures of four"
 WIDTH, SHAPE = "Gaussians of any width", "Gaussians of any shape"

@@ -13,10 +13,11 @@ from typing import Any
 import ipywidgets as w
 from IPython.display import display
 
-from kbook.controls import OWN, Choice, Lab, Slider, Value
+from kbook import labs
+from kbook.controls import OWN, Choice, Slider, Value
 from kbook.display import palette
-from kbook.display.readout import STYLE, answer, details
 from kbook.display.still import png
+from kbook_labs.readout import STYLE, answer, details
 
 _STYLE = (
     f".kb-headline,.kb-readout{{{palette.variables(dark=False)}}}"
@@ -55,8 +56,8 @@ class LabWidget(w.VBox):
     ``controls`` maps each argument's name to its widget, and ``scene`` is what is on show.
     """
 
-    def __init__(self, lab: Lab, values: Mapping[str, Value]) -> None:
-        self.lab = lab
+    def __init__(self, id: str, values: Mapping[str, Value]) -> None:
+        self.lab = lab = labs.get(id)
         start = lab.accept(values)
         self.controls = {name: _widget(c, start[name]) for name, c in lab.controls.items()}
         if "seed" in start:
