@@ -40,9 +40,11 @@ def preview_lab(browser: Browser, id: str) -> None:
     lab, folder = labs.get(id), OUT / id
     folder.mkdir(parents=True, exist_ok=True)
     start = time.process_time()
-    script = frames.script(lab, lab.grid())
+    script = frames.script(lab, frames.grid(lab))
     seconds, size = time.process_time() - start, len(gzip.compress(script.encode())) / 1000
-    print(f"{id}: {len(list(lab.grid()))} frames, {seconds:.1f} s of CPU, {size:.0f} kB gzipped")
+    print(
+        f"{id}: {len(list(frames.grid(lab)))} frames, {seconds:.1f} s of CPU, {size:.0f} kB gzipped"
+    )
     (folder / f"{id}.js").write_text(script, encoding="utf-8")
     vendor.install(assets.NPM)
     addresses = vendor.serve(assets.NPM, folder)

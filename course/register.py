@@ -5,8 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from dataclasses import replace as changed
+from dataclasses import asdict, dataclass, field, replace as changed
 
 from course import CourseError
 from course.folder import REGISTER, Course, replace

@@ -6,13 +6,11 @@ the first call that needs them.
 
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kbook.claims import Claim, Verdict
-
-if TYPE_CHECKING:
-    from kbook.display.picture import Picture
-    from kbook.scene import Panel
+from kbook.display.picture import Picture
+from kbook.scene import Panel
 
 __version__ = "2.0"
 __all__ = ["show", "draw", "check", "Claim", "Verdict"]
@@ -39,10 +37,8 @@ def show(lab: str, /, **values: Any) -> Any:
     return import_module("kbook_labs.widgets").LabWidget(lab, values)
 
 
-def draw(*panels: "Panel", description: str) -> "Picture":
+def draw(*panels: Panel, description: str) -> Picture:
     """Show panels from `kbook.scene` as a cell's output, with a sentence that describes them."""
-    from kbook.display.picture import Picture
-
     return Picture(panels, description)
 
 

@@ -10,8 +10,7 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook._records import Record, pretty
 
 P = ParamSpec("P")
@@ -178,11 +177,7 @@ def sample_size(bound: Callable[..., float], target: float, /, **parameters: flo
 
 
 def first(holds: Callable[[int], bool], start: int, limit: int = LARGEST) -> int | None:
-    """The least n from ``start`` on with a property that, once true, stays true.
-
-    >>> first(lambda n: n * n > 50, 1), first(lambda n: n > 50, 1, limit=50)
-    (8, None)
-    """
+    """The least n from ``start`` on with a property that, once true, stays true."""
     low, high = start - 1, start
     while not holds(high):
         if high >= limit:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from decimal import ROUND_CEILING, Context, Decimal
 from html import escape
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,3 +100,19 @@ class Record:
 
     def _repr_pretty_(self, printer: object, cycle: bool) -> None:
         printer.text(str(self))  # type: ignore[attr-defined]
+
+
+class Result(Record):
+    """Some named values. The docstring of the function that returns them says what they are."""
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"this result has no {name!r}; see the help of its function")
+
+    def __repr__(self) -> str:
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+    def _rows(self) -> Iterable[tuple[str, str]]:
+        return [(name, pretty(value)) for name, value in vars(self).items()]

@@ -32,11 +32,7 @@ _SMALL = 250
 
 
 def precision(*inputs: Any) -> float:
-    """The spacing of the coarsest floating-point type among the inputs, as a share.
-
-    >>> precision([0.1], 3) == DOUBLE, precision([0.1], np.float32(3)) == SINGLE
-    (True, True)
-    """
+    """The spacing of the coarsest floating-point type among the inputs, as a share."""
     coarsest = DOUBLE
     for value in inputs:
         if isinstance(value, list | tuple) and value and np.ndim(value[0]) > 1:
@@ -79,20 +75,12 @@ def tolerance(*inputs: Any) -> float:
 
 
 def exceeds(value: float, limit: float, *inputs: Any) -> bool:
-    """Whether a computed value is above a limit by more than the tolerance.
-
-    >>> exceeds(0.1 + 0.2, 0.3), exceeds(2e-20, 1e-20)
-    (False, True)
-    """
+    """Whether a computed value is above a limit by more than the tolerance."""
     return bool(value > limit and value > limit + tolerance(*inputs) * abs(limit))
 
 
 def floor(value: float, *inputs: Any) -> int:
-    """Round down, but not away from a tie.
-
-    >>> floor(1 / 0.1 / 0.1), floor(0.3 / 0.1), floor(2.999)
-    (100, 3, 2)
-    """
+    """Round down, but not away from a tie."""
     return math.floor(value + min(tie(*inputs) * abs(value), MOST))
 
 
@@ -143,9 +131,6 @@ def semidefinite(
 
     ``size`` replaces the diagonal as the measure of the entries, where ``K`` is a difference.
     A ``buffer`` of the shape of ``K`` saves allocating one.
-
-    >>> semidefinite(np.diag([1e10, -1]), 1e-9), semidefinite(np.diag([1e10, 0]), 1e-9)
-    (False, True)
     """
     size = sizes(K, share) if size is None else size
     if not size.all():
@@ -199,9 +184,6 @@ def spectrum(K: Array, *given: Any) -> tuple[Array, Array]:
 
     So none is negative if ``K`` is `semidefinite`. With nothing ``given``, the precision is its
     own. An eigenvector's first sizeable entry is positive, so that every LAPACK draws one picture.
-
-    >>> spectrum(np.diag([1e20, 0, 1]))[0].tolist()
-    [1e+20, 1.0, 0.0]
     """
     values, vectors = _eigh(K, *given)
     first = (np.abs(vectors) > 0.5 * np.abs(vectors).max(axis=0) * (1 - 1e-6)).argmax(axis=0)

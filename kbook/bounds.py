@@ -19,8 +19,7 @@ import math
 from collections.abc import Mapping
 from math import e
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook._formula import Formula, as_printed, bound, first, needs, sample_size, terms, total
 
 __all__ = [

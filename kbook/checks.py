@@ -203,11 +203,7 @@ def within_limit(size: float, limit: float, what: str, advice: str) -> None:
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
-    """The first few items, for a message.
-
-    >>> listing("abc", 2)
-    "'a', 'b' and 1 more"
-    """
+    """The first few items, for a message."""
     every = list(items)
     shown = ", ".join(repr(item)[:60] for item in every[:most])
     return shown + (f" and {len(every) - most} more" if every[most:] else "")

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from kbook import _rounding as rounding
-from kbook._records import Record, pretty
+from kbook._records import Result, pretty
 
 #: One side of a claim: what it is, and its value.
 Side: TypeAlias = tuple[str, Any]
@@ -18,24 +18,14 @@ Side: TypeAlias = tuple[str, Any]
 class Verdict(StrEnum):
     """What became of a claim, as a string.
 
-    Attributes
-    ----------
-    HOLDS
-        It is true.
-    TIGHT
-        It is an inequality, and its sides are equal.
-    BROKEN
-        The input violates a hypothesis, so the claim may be true or false.
-    VACUOUS
-        It is true, but no better than a bound that needs no proof.
-    OUTSIDE
-        The input violates a side condition of the formula.
-    FAILS
-        It is false under its hypotheses. No lab may reach this.
-    SAMPLING
-        An estimate is above its bound, but by less than chance allows.
-    ROUNDING
-        As computed it is false, but both sides are too small for their digits to settle it.
+    - ``HOLDS``: it is true.
+    - ``TIGHT``: it is an inequality, and its sides are equal.
+    - ``BROKEN``: the input violates a hypothesis, so the claim may be true or false.
+    - ``VACUOUS``: it is true, but no better than a bound that needs no proof.
+    - ``OUTSIDE``: the input violates a side condition of the formula.
+    - ``FAILS``: it is false under its hypotheses. No lab may reach this.
+    - ``SAMPLING``: an estimate is above its bound, but by less than chance allows.
+    - ``ROUNDING``: as computed it is false, but its sides have too few digits to settle that.
     """
 
     HOLDS = "holds"
@@ -49,7 +39,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Claim(Record):
+class Claim(Result):
     """The claim ``left <= right`` (or ``left == right``), true unless its numbers refute it.
 
     Parameters
@@ -111,9 +101,6 @@ class Claim(Record):
         if given:
             vars(self).update(tolerance=max(self.tolerance, rounding.tolerance(*given)))
         vars(self).update(self.shown, **self.kept)
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"this claim has no {name!r}; see the help of its function")
 
     @property
     def _slack(self) -> float:

@@ -1,7 +1,6 @@
 """A lab: some controls, and a pure function from their values to a `Scene`."""
 
-import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
 from typing import Any, TypeAlias
@@ -56,10 +55,6 @@ class Choice:
         return check.choice(value, name, self.steps)
 
 
-#: What a menu shows when its value is none of its steps, as with the playground's points.
-OWN = "your own"
-
-
 @dataclass(frozen=True)
 class Case:
     """A button that sets the controls to a telling case, and the verdict to be found there.
@@ -99,12 +94,6 @@ class Lab:
 
     def __call__(self, **values: Any) -> Scene:
         return self.function(**self.accept(values))
-
-    def grid(self) -> Iterator[dict[str, Value]]:
-        """Every combination of steps. The last control varies fastest."""
-        steps: list[Sequence[Value]] = [control.steps for control in self.controls.values()]
-        for values in itertools.product(*steps):
-            yield dict(zip(self.controls, values, strict=True))
 
 
 Decorator: TypeAlias = Callable[[Callable[..., Scene]], Lab]

@@ -16,30 +16,14 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook._records import shown
 from kbook.checks import Array
 from kbook.claims import Claim, compare
 
-__all__ = [
-    "Kernel",
-    "Linear",
-    "Polynomial",
-    "Gaussian",
-    "Delta",
-    "Sigmoid",
-    "Custom",
-    "Precomputed",
-    "Combination",
-    "as_kernel",
-    "as_kernels",
-    "grams",
-    "definition1",
-    "root",
-    "distance",
-    "squared_distances",
-]
+__all__ = ["Kernel", "Linear", "Polynomial", "Gaussian", "Delta", "Sigmoid", "Custom"]
+__all__ += ["Precomputed", "Combination", "as_kernel", "as_kernels", "grams", "definition1"]
+__all__ += ["root", "distance", "squared_distances"]
 
 #: The most numbers that `grams` will hold at once (4 GB).
 MAX_ENTRIES = 500_000_000

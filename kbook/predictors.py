@@ -8,8 +8,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook.checks import Array
 from kbook.claims import Claim, compare
 

@@ -9,8 +9,7 @@ import math
 import numpy as np
 from numpy import log, sqrt
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook._formula import Formula, OutsideDomain, bound, needs, total
 from kbook.claims import Claim, compare
 from kbook.shattering import pseudodimension
@@ -52,11 +51,6 @@ def excess_bound(n: float, d: float, gamma: float, delta: float = 0.05, B: float
     return total(parts, needs("γ ≤ √B", gamma, sqrt(B)))
 
 
-def _prime_from(start: int) -> int:
-    """The least odd prime that is at least ``start``."""
-    return next(p for p in itertools.count(max(start, 3)) if all(p % q for q in range(2, p)))
-
-
 def masked(d: int, b: int, mask: bool = True) -> Claim:
     """Proposition 13.5: ``d`` parameters of ``b`` bits fit any ``d b`` labels, with B = 1.
 
@@ -74,7 +68,8 @@ def masked(d: int, b: int, mask: bool = True) -> Claim:
     check.within_limit(d * b, 6, "the number of inputs", "lower d or b")
     if mask and (d, b) == (2, 3):
         raise ValueError("with the mask, d = 2 and b = 3 have too many thresholds; lower d or b")
-    p, i = _prime_from(2**b), np.arange(2**b)
+    primes = (p for p in itertools.count(3) if all(p % q for q in range(2, p)))
+    p, i = next(p for p in primes if p >= 2**b), np.arange(2**b)
     gamma = 1 / (5 * p)
     sidon = 2 * p * i + i**2 % p if mask else np.zeros(2**b)
     rho = math.sqrt(1 - gamma**2) * np.exp(-sidon / (4 * p**2))

@@ -15,15 +15,12 @@ probability ``1 - delta``. It has the symbols of `kbook.bounds`, and works with 
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _rounding as rounding
-from kbook import bounds
-from kbook import checks as check
-from kbook._records import Record
+from kbook import _rounding as rounding, bounds, checks as check
+from kbook._records import Result
 from kbook.bounds import additive_bound, chaos_bound, convex_bound, linear_bound, rounding_bound
 from kbook.checks import Array, Seed
 from kbook.claims import Claim, compare
@@ -40,15 +37,6 @@ MAX_SIGNS = 20
 _BATCH = 2048
 #: Steps of the local search on a Gram matrix that has no cells.
 _STEPS = 60
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Average(Record):
-    """The ``value`` of an average over signs. If it is ``exact``, its ``standard_error`` is 0."""
-
-    value: float
-    standard_error: float
-    exact: bool
 
 
 def _sign_batches(n: int, draws: int | None, seed: Seed, cost: float) -> Iterator[Array]:
@@ -75,19 +63,19 @@ def _forms(grams: Array, signs: Array) -> Array:
     return np.maximum([np.einsum("si,si->s", signs @ K, signs) for K in grams], 0).T
 
 
-def _mean(values: Array, exact: bool) -> Average:
+def _mean(values: Array, exact: bool) -> Result:
     """The mean of a value for each sign vector."""
     scale = float(abs(values).max()) or 1.0  # squares of huge values would overflow
     if not math.isfinite(scale):
         raise ValueError("the Gram matrices overflow floating point; scale them down")
     unit = values / scale
     error = 0.0 if exact else scale * (float(unit.std(ddof=1)) / math.sqrt(len(unit)))
-    return Average(value=scale * float(unit.mean()), standard_error=error, exact=exact)
+    return Result(value=scale * float(unit.mean()), standard_error=error, exact=exact)
 
 
 def _expect(
     grams: Array, statistic: Callable[[Array], Array], draws: int | None, seed: Seed
-) -> tuple[Average, Array]:
+) -> tuple[Result, Array]:
     """The mean of a function of the `_forms`, and the first batch of signs."""
     batches = _sign_batches(grams.shape[1], draws, seed, grams.size)
     first = next(batches)
@@ -104,15 +92,16 @@ def _norm(values: Array, power: float) -> Array:
     return top * (unit ** (1 / power)).sum(axis=-1) ** power
 
 
-def _rademacher(grams: Array, power: float, draws: int | None, seed: Seed) -> tuple[Average, Array]:
+def _rademacher(grams: Array, power: float, draws: int | None, seed: Seed) -> tuple[Result, Array]:
     return _expect(grams, lambda forms: np.sqrt(_norm(forms, power)) / grams.shape[1], draws, seed)
 
 
-def average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Average:
+def average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Result:
     """The empirical Rademacher average ``E sup (1/n) Σ σᵢ f(xᵢ)`` of a family's predictors.
 
     By Lemma 1 it is ``E max sqrt(σ'Kσ) / n``. The maximum over the convex hull (2) of the given
-    kernels is the same, so this is also the average of their convex combinations.
+    kernels is the same, so this is also the average of their convex combinations. The result has
+    its ``value``, whether that is ``exact``, and its ``standard_error``, which is then 0.
 
     >>> average([np.eye(4)]).value
     0.5
@@ -120,10 +109,10 @@ def average(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Av
     return _rademacher(check.grams(grams), 0, draws, seed)[0]
 
 
-def complexity(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Average:
+def complexity(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) -> Result:
     """``C(K) = E max σ'Kσ`` of (26), for the given kernels and equally for their convex hull.
 
-    In (26) the matrices cover the training and the test points.
+    In (26) the matrices cover the training and the test points. The result is as in `average`.
 
     >>> complexity([[[1, 1], [1, 1]], [[1, -1], [-1, 1]]]).value
     4.0
@@ -132,7 +121,7 @@ def complexity(grams: ArrayLike, *, draws: int | None = None, seed: Seed = 0) ->
 
 
 def _ceiling(
-    names: tuple[str, str], left: Average, right: float, grams: Array, signs: Array
+    names: tuple[str, str], left: Result, right: float, grams: Array, signs: Array
 ) -> Claim:
     """The claim that an average is at most ``right``."""
     if not left.exact:  # with fewer, the standard error is too rough to judge a claim by
@@ -344,7 +333,7 @@ def clipped_average(
     """
     grams = check.grams(grams)
     (N, n, _), found = grams.shape, clipping(grams, gamma, draws=draws, seed=seed)
-    left = Average(value=found.left, standard_error=found.standard_error, exact=draws is None)
+    left = Result(value=found.left, standard_error=found.standard_error, exact=draws is None)
     right, signs = clipped_ceiling(n, N, gamma, grams.max()), next(_sign_batches(n, draws, seed, 0))
     return _ceiling((found.left_name, "√(B/n) + γ√(2 ln N / n)"), left, right, grams, signs)
 

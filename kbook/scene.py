@@ -38,51 +38,43 @@ Shape: TypeAlias = Literal["circle", "square", "triangle", "diamond", "star", "t
 
 
 @dataclass(frozen=True)
-class Line:
-    """A path. NaN lifts the pen, so one mark can hold many segments."""
-
+class _Placed:
     x: ArrayLike
     y: ArrayLike
     role: Role
     label: str = ""
+
+
+@dataclass(frozen=True)
+class Line(_Placed):
+    """A path. NaN lifts the pen, so one mark can hold many segments."""
+
     dash: Dash = "solid"
     width: float = 2.0
 
 
 @dataclass(frozen=True)
-class Points:
+class Points(_Placed):
     """Symbols of radius ``size`` pixels."""
 
-    x: ArrayLike
-    y: ArrayLike
-    role: Role
-    label: str = ""
     shape: Shape = "circle"
     size: float = 4.0
     hollow: bool = False
 
 
 @dataclass(frozen=True)
-class Polygon:
+class Polygon(_Placed):
     """A tinted region with an outline ``width`` pixels wide. NaN separates several regions."""
 
-    x: ArrayLike
-    y: ArrayLike
-    role: Role
-    label: str = ""
     dash: Dash = "solid"
     width: float = 1.5
     opacity: float = 0.14
 
 
 @dataclass(frozen=True)
-class Bars:
+class Bars(_Placed):
     """Upright bars from the axis, centred at ``x``."""
 
-    x: ArrayLike
-    y: ArrayLike
-    role: Role
-    label: str = ""
     width: float = 0.8
 
 

@@ -4,7 +4,8 @@ from html import escape
 from typing import Any
 
 from kbook.claims import Claim, Verdict
-from kbook.display.data import panel_data
+from kbook.display.palette import COLOURS
+from kbook.display.picture import panel_data
 from kbook.scene import Answer, Scene, pretty
 
 STYLE = """
@@ -21,6 +22,11 @@ STYLE = """
   color: var(--kb-muted); }
 .kb-numbers b { color: var(--kb-measured); font-weight: 600; }
 """
+
+
+def variables(dark: bool) -> str:
+    """The palette as CSS declarations."""
+    return "".join(f"--kb-{role}:{pair[dark]};" for role, pair in COLOURS.items())
 
 
 def headline(scene: Scene) -> tuple[str, str]:

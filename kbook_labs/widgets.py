@@ -14,14 +14,15 @@ import ipywidgets as w
 from IPython.display import display
 
 from kbook import labs
-from kbook.controls import OWN, Choice, Slider, Value
+from kbook.controls import Choice, Slider, Value
 from kbook.display import palette
 from kbook.display.still import png
-from kbook_labs.readout import STYLE, answer, details
+from kbook_labs.playground.sample import OWN
+from kbook_labs.readout import STYLE, answer, details, variables
 
 _STYLE = (
-    f".kb-headline,.kb-readout{{{palette.variables(dark=False)}}}"
-    f"{palette.DARK_NOTEBOOK} :is(.kb-headline,.kb-readout){{{palette.variables(dark=True)}}}"
+    f".kb-headline,.kb-readout{{{variables(dark=False)}}}"
+    f"{palette.DARK_NOTEBOOK} :is(.kb-headline,.kb-readout){{{variables(dark=True)}}}"
     f"{STYLE}{palette.STILL_STYLE}"
 )
 _VIEW = "application/vnd.jupyter.widget-view+json"

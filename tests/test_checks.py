@@ -36,6 +36,10 @@ def test_clean_values_come_back():
     assert check.weights([1.5, -0.5], 2, signed=True).tolist() == [1.5, -0.5]
 
 
+def test_a_long_list_is_cut_short():
+    assert check.listing("abc", 2) == "'a', 'b' and 1 more"
+
+
 def test_a_seed_gives_numpys_own_stream_and_a_generator_is_passed_on():
     for seed, same in [(1e3, 1000), (2**70 + 1, 2**70 + 1), (np.uint8(3), 3), ([1, 2], [1, 2])]:
         assert check.generator(seed).random() == np.random.default_rng(same).random()

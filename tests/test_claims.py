@@ -1,4 +1,6 @@
 import math
+import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -91,3 +93,17 @@ def test_only_sizes_have_a_ratio(left, right, ratio):
 )
 def test_the_sign_shown_is_the_true_one(left, right, more, shown):
     assert " ".join(claim(left, right, **more).sides()) == shown
+
+
+def test_the_objects_of_a_proof_are_attributes_and_only_those_shown_are_rows():
+    made = claim(1, 2, shown={"m": 3, "proof": None}, kept={"path": [4]})
+    for result in (made, pickle.loads(pickle.dumps(made)), replace(made, right=5)):
+        assert (result.m, result.proof, result.path) == (3, None, [4])
+        assert [line.split()[0] for line in str(result).splitlines()[4:]] == ["m"]
+    with pytest.raises(AttributeError, match="no 'links'"):
+        made.links  # noqa: B018
+
+
+def test_an_estimate_may_pass_its_bound_by_chance_and_no_more():
+    assert claim(2.4, 2, chance=0.5).verdict is Verdict.SAMPLING
+    assert claim(2.6, 2, chance=0.5).verdict is Verdict.FAILS

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from sklearn.metrics.pairwise import rbf_kernel
 
-from kbook import Verdict, covers, kernels, learn, predictors, rademacher
+from kbook import Verdict, _rounding as rounding, covers, kernels, learn, predictors, rademacher
 
 seeds = st.integers(0, 10**6)
 scales = st.integers(-40, 40).map(lambda power: 10.0**power)
@@ -14,6 +13,22 @@ scales = st.integers(-40, 40).map(lambda power: 10.0**power)
 
 def features(seed, n=12, rank=3):
     return np.random.default_rng(seed).standard_normal((n, rank))
+
+
+def test_the_coarsest_input_sets_the_precision():
+    assert rounding.precision([0.1], 3) == rounding.DOUBLE
+    assert rounding.precision([0.1], np.float32(3)) == rounding.SINGLE
+
+
+def test_a_tie_is_neither_exceeded_nor_rounded_away():
+    assert not rounding.exceeds(0.1 + 0.2, 0.3) and rounding.exceeds(2e-20, 1e-20)
+    assert [rounding.floor(x) for x in (1 / 0.1 / 0.1, 0.3 / 0.1, 2.999)] == [100, 3, 2]
+
+
+def test_a_small_eigenvalue_outlasts_a_large_one():
+    assert rounding.spectrum(np.diag([1e20, 0, 1]))[0].tolist() == [1e20, 1, 0]
+    assert rounding.semidefinite(np.diag([1e10, 0]), 1e-9)
+    assert not rounding.semidefinite(np.diag([1e10, -1]), 1e-9)
 
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=9), st.integers(1, 6), scales)

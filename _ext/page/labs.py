@@ -10,8 +10,8 @@ from typing import Any
 
 from kbook import labs
 from kbook.controls import SEED, Choice, Lab, Slider, Value
-from kbook.display.data import unplaced
-from kbook.scene import Handle, pretty
+from kbook.display.picture import SPAN
+from kbook.scene import Axis, Handle, pretty
 from kbook_labs.readout import scene_data
 
 _POWER = re.compile(
@@ -65,6 +65,14 @@ def _typed(control: Slider | Choice, text: str) -> Value:
     return suitable[-1] if suitable else control.accept(control.label, min(readings))
 
 
+def _unplaced(place: float, axis: Axis) -> float:
+    """The value at a place on an axis."""
+    share = place / SPAN
+    if axis.log:
+        return float(axis.low * (axis.high / axis.low) ** share)
+    return axis.low + (axis.high - axis.low) * share
+
+
 def _touched(lab: Lab, values: dict[str, Value], touch: dict[str, Any]) -> dict[str, Value]:
     """The values after a drag of a ``panel``'s ``handle`` to a place ``at``, or a tap on either."""
     panel = lab(**values).panels[touch["panel"]]
@@ -73,7 +81,7 @@ def _touched(lab: Lab, values: dict[str, Value], touch: dict[str, Any]) -> dict[
     if "at" not in touch:
         return values | dict(handle.tap or {}) if handle else values
     move = handle.move if handle else None if "handle" in touch else panel.tap
-    moved = dict(move(*map(unplaced, touch["at"], (panel.x, panel.y)))) if move else {}
+    moved = dict(move(*map(_unplaced, touch["at"], (panel.x, panel.y)))) if move else {}
     for name, value in moved.items():
         if isinstance(control := lab.controls[name], Slider):
             moved[name] = control.nearest(float(f"{value:.3g}"))

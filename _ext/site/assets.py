@@ -12,7 +12,6 @@ from sphinx.util import logging
 from _ext.cache import ROOT
 from _ext.lite import build as lite
 from _ext.site import runtime, vendor
-from kbook.display import palette
 from kbook_labs import readout
 
 STATIC = Path(__file__).parent / "static"
@@ -31,8 +30,8 @@ UNUSED = ("thebe", "toggle", "design-tabs", "sphinx-design", "sphinx_highlight")
 def shared_style() -> str:
     """The part of the site's CSS that Jupyter uses too."""
     return (
-        f":root{{{palette.variables(dark=False)}}}\n"
-        f'html[data-theme="dark"]{{{palette.variables(dark=True)}}}{readout.STYLE}'
+        f":root{{{readout.variables(dark=False)}}}\n"
+        f'html[data-theme="dark"]{{{readout.variables(dark=True)}}}{readout.STYLE}'
     )
 
 

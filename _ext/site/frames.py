@@ -1,7 +1,8 @@
 """A lab computed at every combination of its steps, packed for the site."""
 
+import itertools
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,13 @@ def _json(value: Any) -> str:
     return json.dumps(
         value, separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=float
     )
+
+
+def grid(lab: Lab) -> Iterator[dict[str, Value]]:
+    """Every combination of steps. The last control varies fastest."""
+    steps: list[Sequence[Value]] = [control.steps for control in lab.controls.values()]
+    for values in itertools.product(*steps):
+        yield dict(zip(lab.controls, values, strict=True))
 
 
 def script(lab: Lab, settings: Iterable[Mapping[str, Value]]) -> str:
@@ -45,5 +53,5 @@ def write(id: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{id}.png").write_bytes(png(lab().panels, dpi=170))
     partial = folder / f"{id}.partial"
-    partial.write_text(script(lab, lab.grid()), encoding="utf-8")
+    partial.write_text(script(lab, grid(lab)), encoding="utf-8")
     partial.replace(folder / f"{id}.js")

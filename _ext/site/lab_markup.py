@@ -5,8 +5,8 @@ from html import escape
 from typing import Any
 
 from kbook._records import pretty
-from kbook.controls import OWN, Choice, Lab
-from kbook_labs.playground.sample import Sample
+from kbook.controls import Choice, Lab
+from kbook_labs.playground.sample import OWN, Sample
 from kbook_labs.readout import answer, details
 
 

@@ -4,15 +4,13 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _rounding as rounding
-from kbook import checks as check
-from kbook._records import Record
+from kbook import _rounding as rounding, checks as check
+from kbook._records import Result
 from kbook.checks import Array
 from kbook.families import Parametric
 
@@ -23,36 +21,6 @@ _TRIALS, _CELLS = 48, 2_500
 _ADVICE = "use fewer points or a larger eps, or let lemma_a find one centre without listing all"
 #: The most numbers that `convex_net` and `grid_net` will list.
 MAX_WEIGHTS = 3_000_000
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Net(Record):
-    """An ``eps``-net: ``size`` ``centres``, which are the rows ``indices`` of the input.
-
-    No net has fewer than ``lower`` centres. If ``exact``, ``size`` is the covering number;
-    otherwise it is an upper bound.
-    """
-
-    eps: float
-    size: int
-    lower: int
-    exact: bool
-    centres: Array
-    indices: NDArray[np.intp]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Packing(Record):
-    """``size`` ``centres`` more than ``eps`` apart, which are the rows ``indices`` of the input.
-
-    If ``exact``, no packing is larger; otherwise ``size`` is a lower bound on the largest.
-    """
-
-    eps: float
-    size: int
-    exact: bool
-    centres: Array
-    indices: NDArray[np.intp]
 
 
 def _reach(rows: Array, eps: float, given: ArrayLike) -> Array:
@@ -136,12 +104,13 @@ def _distinct(vectors: ArrayLike) -> tuple[Array, NDArray[np.intp]]:
     return np.unique(rows, axis=0, return_index=True)
 
 
-def net(vectors: ArrayLike, eps: float) -> Net:
+def net(vectors: ArrayLike, eps: float) -> Result:
     """An ``eps``-net (Definition 2) of at most 20,000 rows of an array, under the metric (9).
 
-    The net is a smallest one if there are at most 32 distinct rows. Otherwise it is greedy, and
-    ``exact`` only if a packing at ``2 * eps`` has the same size. A flat array is read as points on
-    a line. The balls are closed, and hold a row that misses them only by its last digit.
+    Its ``size`` ``centres`` are the rows ``indices``. No net has fewer than ``lower``, and this one
+    is ``exact`` if it has that many, as it does for at most 32 distinct rows. For more it is
+    greedy, and ``lower`` is the size of a packing at ``2 * eps``. A flat array is read as points
+    on a line. The balls are closed, and hold a row that misses them only by its last digit.
 
     >>> result = net([0, 1, 2, 3, 4, 5], 1)
     >>> result.centres.ravel().tolist(), result.exact
@@ -152,14 +121,15 @@ def net(vectors: ArrayLike, eps: float) -> Net:
     chosen = _smallest_net(_balls(rows, reach)) if small else _sweep(rows, rows, rows, reach)
     size, lower = len(chosen), len(chosen if small else _scatter(rows, 2 * reach))
     exact, centres, indices = lower == size, rows[chosen], origin[chosen]
-    return Net(eps=eps, size=size, lower=lower, exact=exact, centres=centres, indices=indices)
+    return Result(eps=eps, size=size, lower=lower, exact=exact, centres=centres, indices=indices)
 
 
-def packing(vectors: ArrayLike, eps: float) -> Packing:
+def packing(vectors: ArrayLike, eps: float) -> Result:
     """Rows of an array that are pairwise more than ``eps`` apart under the metric (9).
 
-    The packing is a largest one if there are at most 32 distinct rows. In any case no row can be
-    added to it, so it is also an ``eps``-net, and no ``eps / 2``-net is smaller.
+    Its ``size`` ``centres`` are the rows ``indices``. It is ``exact`` if it is surely a largest
+    one, as for at most 32 distinct rows. In any case no row can be added to it, so it is also an
+    ``eps``-net, and no ``eps / 2``-net is smaller.
 
     >>> packing([0, 1, 2, 3, 4, 5], 2).centres.ravel().tolist()
     [0.0, 3.0]
@@ -169,10 +139,10 @@ def packing(vectors: ArrayLike, eps: float) -> Packing:
     chosen = _largest_packing(_balls(rows, reach)) if small else _scatter(rows, reach)
     size = len(chosen)
     exact = small or size == len(_sweep(rows, rows, rows, _reach(rows, eps / 2, vectors)))
-    return Packing(eps=eps, size=size, exact=exact, centres=rows[chosen], indices=origin[chosen])
+    return Result(eps=eps, size=size, exact=exact, centres=rows[chosen], indices=origin[chosen])
 
 
-def kernel_net(grams: ArrayLike, eps: float) -> Net:
+def kernel_net(grams: ArrayLike, eps: float) -> Result:
     """An ``eps``-net of finitely many Gram matrices on one sample, under the metric (13).
 
     It is `net` applied to their entries, and its ``centres`` are ``grams[indices]``. It covers the
@@ -185,24 +155,7 @@ def kernel_net(grams: ArrayLike, eps: float) -> Net:
     stack = check.grams(grams)
     i, j = np.triu_indices(stack.shape[1])
     found = net(np.asarray(grams)[:, i, j], eps)
-    return replace(found, centres=stack[found.indices])
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PredictorNet(Record):
-    """An ``eps``-net of the predictors of a kernel on a sample.
-
-    Its ``size`` ``centres`` are prediction vectors ``w @ root(K)``, and each row of ``w`` has norm
-    at most 1. The covering number on this sample lies between ``lower`` and ``size``, and ``exact``
-    says whether these agree.
-    """
-
-    eps: float
-    size: int
-    lower: int
-    exact: bool
-    centres: Array
-    w: Array
+    return Result(**vars(found) | {"centres": stack[found.indices]})
 
 
 def _grid(features: Array, blur: float) -> tuple[Array, Array]:
@@ -267,12 +220,15 @@ def _by_volume(values: Array, eps: float, share: float = rounding.TOLERANCE) -> 
     return math.ceil(math.exp(log_ratio - n * share))
 
 
-def predictor_net(K: ArrayLike, eps: float) -> PredictorNet:
+def predictor_net(K: ArrayLike, eps: float) -> Result:
     """An ``eps``-net of the whole class (4) on a sample with the Gram matrix ``K``, under (9).
 
     By Lemma 1 the class is the image of a ball. The ball is cut into cells, and a cell counts as
     covered only if all its predictions lie within ``eps`` of one centre, so no predictor is missed.
     The limit is 20,000 cells; with a unit diagonal, four points and ``eps = 0.4`` are within reach.
+
+    The result's ``size`` ``centres`` are the predictions ``w @ root(K)``, for rows ``w`` of norm at
+    most 1. The covering number lies between ``lower`` and ``size``, and is ``exact`` if they agree.
 
     >>> result = predictor_net([[1, 1], [1, 1]], 0.5)
     >>> result.centres.round(6).tolist(), result.exact
@@ -299,23 +255,10 @@ def predictor_net(K: ArrayLike, eps: float) -> PredictorNet:
         w = w if tiling is None else tiling
         lower = max(lower, math.ceil(radii), _by_volume(values, reach, rounding.tolerance(K)))
     size, centres, w = len(w), w @ features.T, w @ axes.T
-    return PredictorNet(eps=eps, size=size, lower=lower, exact=lower == size, centres=centres, w=w)
+    return Result(eps=eps, size=size, lower=lower, exact=lower == size, centres=centres, w=w)
 
 
 # Nets that cover every member of a continuous family of kernels.
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class FamilyNet(Record):
-    """The ``parameters`` of ``size`` kernels that cover a whole family at radius ``eps``.
-
-    If ``exact``, ``size`` is the family's covering number on this sample; if not, an upper bound.
-    """
-
-    size: int
-    eps: float
-    exact: bool
-    parameters: Array
 
 
 def cells_of(values: Array | float, low: Array, eps: float, given: Sequence[Any]) -> Array:
@@ -345,12 +288,13 @@ def rounded(weights: Array, m: int) -> Array:
     return whole / m
 
 
-def convex_net(grams: ArrayLike, eps: float) -> FamilyNet:
+def convex_net(grams: ArrayLike, eps: float) -> Result:
     """A net, under (13), of all convex combinations (2) of ``k`` Gram matrices.
 
-    Its ``parameters`` are all weights that are multiples of ``1/m``, one combination a row.
+    Its ``parameters`` are all ``size`` weights that are multiples of ``1/m``, a combination a row.
     Rounding to them shifts a weight of at most ``floor(k²/4) / (k m)`` between base kernels, and
     ``m`` is the least that makes this, times the distance of the farthest two, at most ``eps``.
+    Here and in the next two nets, ``exact`` says whether ``size`` is surely the covering number.
 
     >>> convex_net([np.eye(2), np.ones((2, 2))], eps=0.25).parameters.tolist()
     [[0.0, 1.0], [0.5, 0.5], [1.0, 0.0]]
@@ -362,10 +306,10 @@ def convex_net(grams: ArrayLike, eps: float) -> FamilyNet:
     # Stars and bars: k - 1 bars among m + k - 1 places split m into k parts.
     bars = np.array(list(itertools.combinations(range(m + k - 1), k - 1))).reshape(size, k - 1)
     parts = np.diff(bars, axis=1, prepend=-1, append=m + k - 1) - 1
-    return FamilyNet(size=size, eps=eps, exact=size == 1, parameters=parts / m)
+    return Result(size=size, eps=eps, exact=size == 1, parameters=parts / m)
 
 
-def grid_net(family: Parametric, eps: float) -> FamilyNet:
+def grid_net(family: Parametric, eps: float) -> Result:
     """Proposition 11.2: a grid in the box of a Lipschitz family, which is a net on every sample.
 
     Its ``parameters`` are the centres of the grid's cells, one theta a row.
@@ -381,7 +325,7 @@ def grid_net(family: Parametric, eps: float) -> FamilyNet:
     advice = "use a larger eps. families.bound needs only the net's size, and has no limit"
     check.within_limit(math.prod(parts) * len(parts), MAX_WEIGHTS, "the net's entries", advice)
     centres = _middles(parts, *family.box.T)
-    return FamilyNet(size=len(centres), eps=eps, exact=len(centres) == 1, parameters=centres)
+    return Result(size=len(centres), eps=eps, exact=len(centres) == 1, parameters=centres)
 
 
 def _last_scale(scale: float, squared: Array, eps: float) -> float:
@@ -390,7 +334,7 @@ def _last_scale(scale: float, squared: Array, eps: float) -> float:
     return float(np.min(-np.log(floor[floor > 0]) / squared[floor > 0], initial=math.inf))
 
 
-def scale_net(X: ArrayLike, eps: float, *, partners: ArrayLike | None = None) -> FamilyNet:
+def scale_net(X: ArrayLike, eps: float, *, partners: ArrayLike | None = None) -> Result:
     """A smallest net of the Gaussians ``exp(-scale * |x - x'|²)``, over every ``scale >= 0``.
 
     Every kernel value falls as the scale grows, so each ball is an interval of scales, and a sweep
@@ -426,4 +370,4 @@ def scale_net(X: ArrayLike, eps: float, *, partners: ArrayLike | None = None) ->
         centre = _last_scale(start, squared, reach)
         scales.append(start if centre == math.inf else centre)  # one kernel covers all the rest
         start = _last_scale(centre, squared, reach)
-    return FamilyNet(size=len(scales), eps=eps, exact=True, parameters=np.array(scales))
+    return Result(size=len(scales), eps=eps, exact=True, parameters=np.array(scales))

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook.bounds import as_printed, log_lemma3, log_lemma_a
 from kbook.claims import Claim, compare
 from kbook.covers.lemmas_ab import farthest, lemma_a

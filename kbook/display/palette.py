@@ -23,8 +23,3 @@ DARK_NOTEBOOK = ':is([data-jp-theme-light="false"], html[theme="dark"])'
 #: A kernel cannot know the theme, so the page turns a light picture dark. Each hue stays, and white
 #: becomes JupyterLab's background.
 STILL_STYLE = f"{DARK_NOTEBOOK} .kb-still{{filter:invert(.933) hue-rotate(180deg)}}"
-
-
-def variables(dark: bool) -> str:
-    """The palette as CSS declarations."""
-    return "".join(f"--kb-{role}:{pair[dark]};" for role, pair in COLOURS.items())

@@ -5,14 +5,13 @@ A `Family` is what `kbook.shattering.search`, the learners and `bound` all take.
 
 from typing import Any
 
-from kbook.families._bound import bound, covering_terms
+from kbook.families._bound import bound, covering_terms as covering_terms
 from kbook.families._family import Convex, Family, Linear, Mixture, Product, Sum, Union, as_family
 from kbook.families._gaussians import Diagonal, Gaussian, LowRank, RankOne, Scale
 from kbook.families._parametric import Parametric
 
 __all__ = ["Family", "Linear", "Convex", "Gaussian", "Scale", "Diagonal", "RankOne", "LowRank"]
 __all__ += ["Parametric", "Sum", "Product", "Union", "Mixture", "as_family", "named", "bound"]
-__all__ += ["covering_terms"]
 
 #: The strings that may stand for a family. "uniform" and "mirrored" also say what is done with it.
 NAMES: dict[str, type[Family]] = {

@@ -4,12 +4,10 @@ import math
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
-from kbook import checks as check
-from kbook import rademacher
+from kbook import checks as check, rademacher
 from kbook._formula import OutsideDomain
-from kbook._records import Record, at_most
+from kbook._records import Result, at_most
 from kbook.families._family import Convex, Family, Linear, Proved, Union, as_family
 from kbook.kernels import Combination, Custom, Kernel, Sigmoid
 
@@ -22,17 +20,12 @@ FIXED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Bound(Record):
+class Bound(Result):
     """The ``value`` to add to the mean ramp loss or to the margin error. It may exceed 1.
 
     The ``steps`` of its proof are sentences, and so are the ``assumptions`` that it takes on trust,
     beyond an independent sample. The first is that the family and γ were fixed in advance.
     """
-
-    value: float
-    steps: tuple[str, ...]
-    assumptions: tuple[str, ...]
 
     def __float__(self) -> float:
         return self.value
@@ -176,4 +169,4 @@ def bound(family: Family, n: float, gamma: float, delta: float = 0.05) -> Bound:
     if not math.isfinite(best.value):
         raise ValueError(f"no bound applies to this family at n = {n:g} and gamma = {gamma:g}")
     assumed = dict.fromkeys(text for leaf in family._leaves() for text in leaf._assumptions())
-    return Bound(best.value, best.steps, (FIXED, *assumed))
+    return Bound(value=best.value, steps=best.steps, assumptions=(FIXED, *assumed))

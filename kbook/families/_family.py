@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import checks as check
-from kbook import kernels
+from kbook import checks as check, kernels
 from kbook._records import at_most, pretty
 from kbook.checks import Array, Seed
 from kbook.kernels import Combination, Kernel, KernelLike

@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
-from kbook import kernels
+from kbook import _rounding as rounding, checks as check, kernels
 from kbook.checks import Array
 from kbook.families._family import Chart, Family
 from kbook.kernels import Kernel

@@ -1,16 +1,82 @@
-"""What `certify` returns, and how it is shown."""
+"""What `certify` returns: a classifier, and the bounds on its error."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Decimal
 from html import escape
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kbook._records import Record, pretty
+from kbook.checks import Array
+from kbook.datasets import Encoding
+from kbook.kernels import Combination
+from kbook.learn._rows import blocks, cells, new_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier(Record):
+    """The sign of a function f of the rows. Where f is positive, it predicts ``classes_[1]``.
+
+    The ``encoding_`` says how the table's columns became numbers, and is None after an array.
+    """
+
+    classes_: NDArray[Any]
+    encoding_: Encoding | None = field(repr=False)
+    n_features_in_: int = field(repr=False)
+    _prepare: Callable[[Array], Array] = field(repr=False)
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The value of f on each row of X: an array, or a table, frame or file of raw rows."""
+        rows = cells(new_rows(X, self.encoding_)[0])
+        if rows.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {rows.shape[1]} columns, but the classifier was fitted on "
+                f"{self.n_features_in_}; for a single example pass [x]"
+            )
+        return self._values(self._prepare(rows))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """A label for each row of X. Every bound counts a tie, ``f(x) = 0``, as an error."""
+        return self.classes_[(self.decision_function(X) > 0).astype(int)]
+
+    def _values(self, Z: Array) -> Array:
+        """The value of f on rows that are scaled and filled already."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KernelClassifier(Classifier):
+    """The sign of ``f(x) = kernel(x, points) @ coef + intercept``, after x is scaled and filled.
+
+    The ``points`` are the training rows, and the learned ``kernel`` has its ``base`` kernels and
+    their ``weights``. The ridge fit has no ``intercept``, since its kernel holds a constant.
+    """
+
+    kernel: Combination = field(repr=False)
+    points: Array
+    coef: Array
+    intercept: float = 0.0
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each base kernel's share of the learned ``K(x, x)``, by its name. They sum to 1."""
+        parts = np.array(self.kernel.weights)
+        for j in np.flatnonzero(parts):
+            parts[j] *= self.kernel.base[j](self.points[:200]).trace()
+        names = [str(kernel) for kernel in self.kernel.base]
+        times = Counter(names)
+        unique = (name if times[name] == 1 else f"{name} [{j}]" for j, name in enumerate(names))
+        return dict(zip(unique, (parts / (parts.sum() or 1)).tolist(), strict=True))
+
+    def _values(self, Z: Array) -> Array:
+        values, used = np.full(len(Z), self.intercept), np.flatnonzero(self.coef)
+        for rows in blocks(len(Z)) if len(used) else ():
+            values[rows] += self.kernel(Z[rows], self.points[used]) @ self.coef[used]
+        return values
 
 
 def rounded_up(bound: float) -> str:

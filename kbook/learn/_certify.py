@@ -12,14 +12,12 @@ from kbook.certificates import binomial_bound, picks_bound
 from kbook.checks import Array
 from kbook.families import Family
 from kbook.kernels import Kernel, KernelLike, as_kernels
-from kbook.learn._certificate import Certificate, Row, Rows
-from kbook.learn._classifier import Classifier, cells
+from kbook.learn._certificate import Certificate, Classifier, Row, Rows
 from kbook.learn._independence import refuse_counters, refuse_gram, rows_to_use
-from kbook.learn._own import by_estimator
 from kbook.learn._preparation import base_kernels, columns_read, preparation
-from kbook.learn._rows import read_labels, training_rows
+from kbook.learn._rows import cells, read_labels, training_rows
 from kbook.learn.pac_bayes import by_ridge
-from kbook.learn.picks import ASIDE, CombinationLearner, by_picks
+from kbook.learn.picks import ASIDE, CombinationLearner, by_estimator, by_picks
 
 #: With these limits the fit stays within 1.5 GB, so that a session of 2 GB survives it.
 MIN_ROWS, MAX_ROWS, MAX_CELLS = 20, 6000, 10_000_000

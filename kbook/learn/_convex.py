@@ -66,6 +66,8 @@ def convex(
     - given ``C``, scikit-learn's ``norm**2 / 2 + C * sum(max(1 - y * f, 0))``. The C of the
       paper's section 2.1 is ``2 * n`` times this one.
 
+    Where many predictors have zero loss at ``gamma``, the result is the one with the widest margin.
+
     Parameters
     ----------
     grams : array_like of shape (k, n, n)
@@ -84,11 +86,6 @@ def convex(
     sample_weight : array_like of shape (n,), optional
         Non-negative factors on the examples' losses: a weight of 2 acts as a repeated example.
         With ``gamma`` the objective is then the weighted mean.
-
-    Returns
-    -------
-    ConvexFit
-        Where many predictors have zero loss at ``gamma``, the one with the widest margin.
 
     Warns
     -----

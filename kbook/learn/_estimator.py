@@ -16,16 +16,14 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kbook import checks as check
-from kbook import families
+from kbook import checks as check, families
 from kbook.checks import Array
 from kbook.kernels import Combination, Gaussian, Kernel, KernelLike, Polynomial, as_kernels
-from kbook.learn._classifier import blocks
 from kbook.learn._convex import convex, sample_weights
 from kbook.learn._descent import progress
 from kbook.learn._gaussian import check_units
 from kbook.learn._linear import check_size, linear
-from kbook.learn._rows import moments, new_rows, read_labels, training_rows
+from kbook.learn._rows import blocks, moments, new_rows, read_labels, training_rows
 from kbook.learn._search import learn_member
 
 #: The n by n matrices that a solver needs beside the Gram matrices.

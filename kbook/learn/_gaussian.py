@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook._records import Record
 from kbook.checks import Array, Seed
 from kbook.kernels import Gaussian, squared_distances

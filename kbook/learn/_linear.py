@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
+from kbook import _rounding as rounding, checks as check
 from kbook.checks import Array
 from kbook.learn._convex import ConvexFit, ToleranceWarning, convex, sample_weights
 from kbook.learn._duality import LOSS_FLOOR
@@ -46,7 +45,8 @@ def linear(
 
     The combination is positive semidefinite, up to rounding, on all the points given. On others it
     need not be, so include the points to be classified. This needs cvxpy, the extra ``cone``, and
-    takes at most 200 points and 50 kernels.
+    takes at most 200 points and 50 kernels. The result is never worse than the best convex
+    combination, which is returned if it has no loss.
 
     Parameters
     ----------
@@ -61,11 +61,6 @@ def linear(
         bounded. The default, and the least allowed, is the base kernels' own bound.
     tol : float
         The largest ``gap`` to accept.
-
-    Returns
-    -------
-    LinearFit
-        Never worse than the best convex combination, which is returned if it has no loss.
 
     Warns
     -----

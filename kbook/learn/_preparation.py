@@ -10,8 +10,7 @@ from kbook import checks as check
 from kbook.checks import Array
 from kbook.families import Family
 from kbook.kernels import Custom, Gaussian, Kernel, Sigmoid
-from kbook.learn._classifier import blocks
-from kbook.learn._rows import moments
+from kbook.learn._rows import blocks, moments
 from kbook.learn._search import learn_member
 
 MAX_KERNELS = 2000

@@ -7,8 +7,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kbook import checks as check
 from kbook.checks import Array, listing
 from kbook.datasets import Coding, Encoding, Table, load
+
+#: Kernels are evaluated on this many rows at a time.
+BLOCK = 512
+
+
+def blocks(n: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, n, BLOCK)]
+
+
+def cells(X: Any) -> Array:
+    """Floats, a row an example, with NaN for a missing cell."""
+    if hasattr(X, "toarray"):
+        raise ValueError("X is a sparse matrix; pass X.toarray()")
+    try:
+        if hasattr(X, "isna"):  # pandas has missing values of its own
+            X = np.where(X.isna(), np.nan, X.to_numpy())
+        X = check.reals(X)
+    except (TypeError, ValueError) as error:
+        advice = "kbook.datasets.load turns categories into numbers"
+        raise ValueError(f"X must be a table of real numbers ({error}); {advice}") from None
+    if np.isinf(X).any():
+        where = np.argwhere(np.isinf(X))[0].tolist()
+        raise ValueError(f"X holds infinity, first at index {where}; write NaN for a missing cell")
+    return X.reshape(check.points(np.nan_to_num(X)).shape)
 
 
 def _is_frame(X: Any) -> bool:

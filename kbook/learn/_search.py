@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import checks as check
-from kbook import families
+from kbook import checks as check, families
 from kbook._records import Record
 from kbook.checks import Array, Seed
 from kbook.families import as_family

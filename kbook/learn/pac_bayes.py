@@ -11,14 +11,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from kbook import bounds, rademacher
-from kbook import checks as check
+from kbook import bounds, checks as check, rademacher
 from kbook._formula import OutsideDomain
 from kbook.certificates import normal_cdf, pac_bayes_bound, weight_price
 from kbook.checks import Array
 from kbook.kernels import Combination, Kernel, Polynomial
-from kbook.learn._certificate import Row
-from kbook.learn._classifier import Classifier, KernelClassifier, blocks
+from kbook.learn._certificate import Classifier, KernelClassifier, Row
+from kbook.learn._rows import blocks
 from kbook.least_squares import nonnegative
 
 #: The ridge penalty, and the weight of the constant kernel, which stands in for a bias.

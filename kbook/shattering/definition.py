@@ -6,14 +6,13 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kbook import checks as check
-from kbook._records import Record, pretty, signs
+from kbook._records import Record, Result, pretty, signs
 from kbook.shattering.exact import Exact, Pattern, exact, null_space, slowdown, whole
 
 #: The most inputs whose sign patterns are listed, and the most choices of `pseudodimension`.
@@ -108,20 +107,12 @@ def patterns(values: ArrayLike, thresholds: ArrayLike) -> Patterns:
     return Patterns(m=m, realised=realised)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Pseudodimension(Record):
-    """The ``dimension`` of a finite class, with ``inputs`` and ``thresholds`` that attain it."""
-
-    dimension: int
-    inputs: tuple[int, ...]
-    thresholds: tuple[Fraction, ...]
-
-
-def pseudodimension(values: ArrayLike) -> Pseudodimension:
+def pseudodimension(values: ArrayLike) -> Result:
     """The pseudodimension of a finite class, over every choice of inputs and of thresholds.
 
     ``values`` has a row for each function and a column for each input. A search that would try
-    more than 300,000 choices is refused.
+    more than 300,000 choices is refused. The result has the ``dimension``, and ``inputs`` and
+    ``thresholds`` that attain it.
 
     >>> pseudodimension([[0, 0], [0, 3], [1, 1], [2, 5]]).dimension
     2
@@ -153,25 +144,19 @@ def pseudodimension(values: ArrayLike) -> Pseudodimension:
                 extend((*chosen, c), parts)
 
     extend((), [2 ** len(table) - 1])
-    return Pseudodimension(
+    return Result(
         dimension=len(best),
         inputs=tuple(cuts[c][0] for c in best),
         thresholds=tuple(cuts[c][1] for c in best),
     )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Impossible(Record):
+class Impossible(Result):
     """A proof that no member of a class realises ``pattern``.
 
     For every member, ``dependence @ values`` equals ``constant``. The pattern would make it exceed
     ``dependence @ thresholds``, which is ``needed``, and ``needed >= constant``.
     """
-
-    pattern: Pattern
-    dependence: tuple[int, ...]
-    constant: Fraction
-    needed: Fraction
 
     def __str__(self) -> str:
         lead = 1 if next(a for a in self.dependence if a) > 0 else -1

@@ -10,9 +10,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbook import _rounding as rounding
-from kbook import checks as check
-from kbook import families
+from kbook import _rounding as rounding, checks as check, families
 from kbook.checks import Seed
 from kbook.claims import Claim, compare
 from kbook.shattering import definition
@@ -160,11 +158,6 @@ def lemma8(distances: ArrayLike, thresholds: ArrayLike) -> Claim:
     return _span(-d[:, None], -thresholds_for(thresholds, len(d)), "the bound", _positive(1))
 
 
-def _differences(Z: ArrayLike, thresholds: ArrayLike) -> tuple[Exact, Exact]:
-    differences = exact(Z, "Z", 2)
-    return differences, thresholds_for(thresholds, len(differences))
-
-
 def _monomials(Z: Exact) -> Exact:
     """The coefficients of the upper triangle of A in each z'Az."""
     i, j = np.triu_indices(Z.shape[1])
@@ -183,7 +176,8 @@ def lemma9(Z: ArrayLike, thresholds: ArrayLike) -> Claim:
     >>> lemma9([[1, 0], [0, 1], [1, 1]], [1, 1, 2]).verdict.value
     'tight'
     """
-    Z, t = _differences(Z, thresholds)
+    Z = exact(Z, "Z", 2)
+    t = thresholds_for(thresholds, len(Z))
     (m, l), F = Z.shape, _monomials(Z)
     check.within_limit(l, 4, "the columns of Z", 'for more, see witness("full", size)')
     # A and the thresholds may be scaled together, and the cuts work best on an A of modest size.
@@ -233,7 +227,8 @@ def lemma10(Z: ArrayLike, thresholds: ArrayLike, *, printed: bool = False) -> Cl
     >>> lemma10(Z, t).left, lemma10(Z, t, printed=True).left
     (2, 3)
     """
-    Z, t = _differences(Z, thresholds)
+    Z = exact(Z, "Z", 2)
+    t = thresholds_for(thresholds, len(Z))
     l = Z.shape[1]
     if not printed:
         return _span(-(Z**2), -t, "ℓ", _positive(l))
@@ -325,7 +320,8 @@ def lemma11(Z: ArrayLike, thresholds: ArrayLike, rank: int, *, seed: Seed = 0) -
     >>> result.left, round(result.right, 2)
     (3, 10.89)
     """
-    Z, t = _differences(Z, thresholds)
+    Z = exact(Z, "Z", 2)
+    t = thresholds_for(thresholds, len(Z))
     definition.enumerable(m := len(Z))
     l = check.integer(Z.shape[1], "the number of columns of Z", at_most=MAX_SIZE)
     family = _gaussians(l, rank, MAX_SIZE)

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -10,10 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kbook import _rounding as rounding
-from kbook import checks as check
-from kbook import families
-from kbook._records import Record, pretty
+from kbook import _rounding as rounding, checks as check, families
+from kbook._records import Record, Result, pretty
 from kbook.checks import Array, Seed
 from kbook.families import NAMES, Convex, Family, Linear, as_family, named
 from kbook.kernels import Kernel, Precomputed, grams
@@ -251,19 +249,13 @@ def witness(family: Family | str, size: int | None = None, *, rank: int | None =
 # For any other family, a search in floating point.
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Search(Record):
+class Search(Result):
     """Pairs that a family shatters. A better search, or other points, may find more.
 
     There are ``dimension`` ``pairs`` of row numbers of ``X``, each with one of the ``thresholds``.
     For each tuple of -1 and +1, ``parameters`` has an argument of ``family.member`` whose kernel is
     above the thresholds where the tuple has +1, and below the others, by more than rounding.
     """
-
-    dimension: int
-    pairs: NDArray[np.intp]
-    thresholds: Array
-    parameters: Mapping[Pattern, Any] = field(repr=False)
 
     def _rows(self) -> Iterable[tuple[str, str]]:
         return [

@@ -10,6 +10,8 @@ from kbook_labs import Array
 
 #: A `Sample` holds at most so many points. Those with a coordinate beyond 1 lie aside, up to `RIM`.
 MOST_POINTS, RIM = 60, 1.15
+#: What its menu shows when the points are none of the named sets.
+OWN = "your own"
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
 from kbook.bounds import log_lemma_a, log_predictor_cover
 from kbook.covers import lemma_a, net, packing, predictor_net
-from kbook.covers.nets import PredictorNet
 from kbook.kernels import Gaussian, root
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
 from kbook_labs.drawing import Plot, ellipse, square, squares, unit, xy
@@ -54,7 +54,7 @@ def net_and_packing(eps: float, shape: str, seed: int = 0) -> Scene:
 
 
 @functools.lru_cache(128)
-def _net(apart: float, eps: float) -> tuple[Array, PredictorNet]:
+def _net(apart: float, eps: float) -> tuple[Array, Any]:
     K = Gaussian()([0, apart])
     return K, predictor_net(K, eps)
 

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from kbook import bounds
+from kbook._formula import first
 from kbook.bounds import sample_size, theorem2
 
 
@@ -75,3 +76,8 @@ def test_a_peak_is_found_where_one_more_example_changes_no_digit():
     n = sample_size(theorem2, theorem2(1.1 * start, 1, 1e-20), d=1, gamma=1e-20)
     assert n > 4 * start
     assert theorem2(n, 1, 1e-20) == pytest.approx(theorem2(1.1 * start, 1, 1e-20))
+
+
+def test_the_search_finds_the_least_number_or_stops_at_its_limit():
+    assert first(lambda n: n * n > 50, 1) == 8
+    assert first(lambda n: n > 50, 1, limit=50) is None

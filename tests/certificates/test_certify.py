@@ -224,7 +224,7 @@ def test_a_first_half_of_one_class(chosen):
 
 
 def test_more_rows_than_a_block_or_than_the_alignment_sees(monkeypatch, given):
-    monkeypatch.setattr("kbook.learn._classifier.BLOCK", 7)
+    monkeypatch.setattr("kbook.learn._rows.BLOCK", 7)
     result = certify(X, Y, kernels=DATA.kernels)
     for name, row in given.table.items():
         assert result.table[name].bound == pytest.approx(row.bound)

@@ -9,8 +9,7 @@ import pytest
 
 from benchmarks.refusals import HONEST, rows_lost
 from kbook import datasets, kernels
-from kbook.learn import _independence as independence
-from kbook.learn import certify
+from kbook.learn import _independence as independence, certify
 
 RNG = np.random.default_rng(19)
 NOISE, COINS = RNG.normal(size=(300, 3)).round(3), np.sort(RNG.integers(2, size=300))

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from kbook import datasets, kernels
 from kbook.certificates import picks_bound
 from kbook.learn import certify, picks
-from kbook.learn._classifier import Classifier
+from kbook.learn._certificate import Classifier
 
 DATA = datasets.one_useful_group(90, k=3, n_test=50, seed=5)
 X, Y = DATA.X, DATA.y * np.where(np.arange(90) % 9, 1, -1)

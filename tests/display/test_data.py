@@ -1,14 +1,12 @@
 import math
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import kbook
 from kbook import Claim
-from kbook.display.data import STEP, ZERO, panel_data
 from kbook.display.palette import COLOURS, HEAT_OPACITY
-from kbook.display.picture import FOR_SITE
+from kbook.display.picture import FOR_SITE, STEP, ZERO, panel_data
 from kbook.display.ticks import ticks
 from kbook.scene import Axis, Bars, HeatMap, Line, Panel, Scene
 from kbook_labs.readout import scene_data

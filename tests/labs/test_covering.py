@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from _ext.site.frames import grid
 from kbook import labs
 
 
@@ -28,7 +29,7 @@ def test_changing_the_witness_brings_it_within_root_d():
 
 def test_the_same_w_stays_within_root_d_in_most_settings():
     lab = labs.get("lemma-2")
-    settings = [v for v in lab.grid() if v["witness"] == lab.defaults["witness"]][::7]
+    settings = [v for v in grid(lab) if v["witness"] == lab.defaults["witness"]][::7]
     scenes = [lab(**values) for values in settings]
     assert np.mean([s.claim.left <= s.numbers["√D"] + 1e-6 for s in scenes]) > 0.75
 

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from _ext.site.frames import grid
 from kbook import Verdict, labs
 from kbook.scene import Label
 from kbook_labs.families.lemmas import DIFFERENCES, LEVELS, _level_sets
@@ -20,7 +21,7 @@ def shown(panel):
 @pytest.mark.parametrize("id", ["fact-6", "lemma-7", "lemma-8", "lemma-10", "polynomial"])
 def test_labelled_cells_are_realised_patterns(id):
     lab = labs.get(id)
-    for values in lab.grid():
+    for values in grid(lab):
         scene = lab(**values)
         realised = set(scene.claim.patterns.realised)
         assert shown(scene.panels[0]) <= realised == shown(scene.panels[1]), values
@@ -37,7 +38,7 @@ def test_each_ellipse_holds_the_points_it_should(m):
 
 def test_four_quadrants_are_drawn_exactly_when_two_inputs_are_shattered():
     lab = labs.get("fact-5")
-    for values in lab.grid():
+    for values in grid(lab):
         scene = lab(**values)
         assert (len(shown(scene.panels[1])) == 4) == (scene.claim.left == 2), values
 

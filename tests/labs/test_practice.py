@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from kbook import Verdict, kernels, labs, learn
-from kbook_labs.practice import combinations as line
-from kbook_labs.practice import gaussians
+from kbook_labs.practice import combinations as line, gaussians
 
 
 @pytest.mark.parametrize("weight", [0.0, 0.2, 0.5, 1.0])

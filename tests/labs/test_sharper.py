@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from _ext.site.frames import grid
 from kbook import bounds, labs, shattering
 
 
@@ -63,7 +64,7 @@ def test_the_curves_cross_at_the_line_whatever_the_size():
 
 def test_the_column_is_on_the_asked_side_of_each_drawn_circle():
     lab = labs.get("mirror")
-    for values in lab.grid():
+    for values in grid(lab):
         panel = lab(**values).panels[0]
         u = mark(panel, "u₃")
         for name, circle in zip(("own", "first", "second"), panel.marks, strict=False):

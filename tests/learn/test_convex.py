@@ -8,8 +8,7 @@ from unittest import mock
 import cvxpy as cp
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import lapack
 from sklearn.svm import SVC

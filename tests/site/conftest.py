@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from _ext.cache import ROOT
-from _ext.driving import browser as launcher
-from _ext.driving import live
+from _ext.driving import browser as launcher, live
 from _ext.driving.serving import served
 
 expect.set_options(timeout=60_000)

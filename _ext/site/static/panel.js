@@ -1,9 +1,9 @@
-// Draws one panel of kbook.display.data with Observable Plot. Python has placed every coordinate.
+// Draws one panel of kbook.display.picture with Observable Plot. Python has placed every coordinate.
 "use strict";
 window.kbook = window.kbook || {};
 
 (() => {
-  const SPAN = 1000, ZERO = 83, STEP = 0.02; // as in kbook.display.data
+  const SPAN = 1000, ZERO = 83, STEP = 0.02; // as in kbook.display.picture
   const DASHES = { solid: null, dashed: "6 4", dotted: "1.5 4" };
   const colour = (role) => `var(--kb-${role})`;
   const pairs = (m) => m.x.map((x, i) => [x ?? NaN, m.y[i] ?? NaN]);
