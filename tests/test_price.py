@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kbook import bounds, price, rademacher
-from kbook_labs.price.chaining import crossing
+from kbook_labs.price.labs import crossing
 
 SIGNS = np.array(list(product([-1, 1], repeat=8)))
 

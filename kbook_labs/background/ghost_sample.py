@@ -1,6 +1,5 @@
 """The lab of Proposition 0.6: both sides, exactly, for one rule with a given true error."""
 
-import functools
 import math
 
 import numpy as np
@@ -13,7 +12,6 @@ SIZES = (*range(1, 21), 25, 30, 35, 40, 50, 60, 80, 100)
 FLOOR = 1e-4
 
 
-@functools.lru_cache(512)
 def _laws(n: int, p: float) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
     """Values and chances of the true error less the sample's, and of the ghost's less it."""
     law = binomial_law(n, p)

@@ -4,7 +4,6 @@ There are only a few kinds of example, all equally likely. So we can list every 
 choice of signs, up to order, and each probability and each mean is exact.
 """
 
-import functools
 import itertools
 import math
 
@@ -19,7 +18,6 @@ MARGINS = np.array(list(itertools.permutations([0.0, 0.3, 1.0])))
 KINDS = MARGINS.shape[1]
 
 
-@functools.lru_cache(16)
 def _samples(n: int) -> tuple[Array, Array, Array]:
     """For each signed sample: its chance, each kind's share of it, and each kind's signed share."""
     cuts = np.array(list(itertools.combinations(range(n + 2 * KINDS - 1), 2 * KINDS - 1)))

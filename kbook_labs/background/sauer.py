@@ -19,7 +19,6 @@ def _runs(values: Array) -> Array:
     return np.unique([*inside, np.zeros(len(values))], axis=0)
 
 
-@functools.lru_cache(8)
 def _patterns(shapes: str, seed: int) -> Array:
     """Every pattern that the shapes cut out of random points of the plane, with repeats."""
     X = np.random.default_rng(seed).uniform(-1, 1, (MOST_POINTS, 2))

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from kbook_labs import Answer, Array, Scene, Verdict, case, compare, lab, pretty, slider
-from kbook_labs.drawing import Plot, joined
+from kbook_labs.drawing import Plot, box, joined
 
 PAIRS, MOST_RULES = 16, 32
 
@@ -47,9 +47,7 @@ def swaps(swapped: int, N: int, gap: float, seed: int = 0) -> Scene:
     ghost = PAIRS + 2
 
     def boxes(width: int, bottom: float = 0) -> tuple[Array, Array]:
-        return joined(
-            [(x, bottom), (x + width, bottom), (x + width, 1), (x, 1)] for x in (0, ghost) if width
-        )
+        return joined(np.c_[box(x, x + width, bottom, 1)] for x in (0, ghost) if width)
 
     table = Plot("Who errs where")
     table.x_axis(

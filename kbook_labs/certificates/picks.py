@@ -1,7 +1,7 @@
 """The lab of Theorem 10.0, on a problem whose true error is a finite sum."""
 
 import functools
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -92,7 +92,7 @@ def picking(rounds: int, problem: str, count: str, seed: int = 0) -> Scene:
         len(fit.picks) + len(rest) if count == EVERY else int(fit.wrong.sum())
         for fit, rest in zip(fits, waiting, strict=True)
     ]
-    bounds, errors = [_bound(k) for k in counts], [fit.error for fit in fits]
+    bounds, errors = [picks_bound(k, n) for k in counts], [fit.error for fit in fits]
     last, bound, made = fits[-1], bounds[-1], len(fits) - 1
 
     square, wrong = Axis("", -2.05, 2.05, ticks=[]), counted[waiting[-1]]
@@ -110,7 +110,8 @@ def picking(rounds: int, problem: str, count: str, seed: int = 0) -> Scene:
     curve.line(steps, errors, "measured", "true error", "dotted")
     curve.points(made, bound, "bound")
     curve.points(made, last.error, "measured", shape="diamond")
-    curve.label(made, bound, f"k = {counts[-1]}", "bound", _anchor(made / width), dy=12)
+    anchor: Any = "start" if made < 0.1 * width else "end" if made > 0.9 * width else "middle"
+    curve.label(made, bound, f"k = {counts[-1]}", "bound", anchor, dy=12)
     broken = "Picks that the SVM has since learned are not counted." if count == WRONG else ""
     if not broken and last.error > bound:
         broken = "This is one of the unlucky samples, whose chance is at most δ."
@@ -124,12 +125,3 @@ def picking(rounds: int, problem: str, count: str, seed: int = 0) -> Scene:
     numbers = {"weight of the useful kernel": round(last.weight, 2)}
     meaning = f"{promise(claim)} Of {n} rows, {counts[-1]} count as picks."
     return Scene([plane, curve], claim, words, numbers, Answer(f"{bound:.2f}", meaning))
-
-
-@functools.cache
-def _bound(k: int) -> float:
-    return picks_bound(k, ROWS - FIRST)
-
-
-def _anchor(share: float) -> Literal["start", "middle", "end"]:
-    return "start" if share < 0.1 else "end" if share > 0.9 else "middle"

@@ -96,5 +96,4 @@ def posterior(focus: float, n: int, rules: str, prior: str, seed: int = 0) -> Sc
         f"points. With a divergence of {paid:.1f}, the bound is {bound:.1%}."
     )
     numbers = {"KL(Q ‖ P)": paid, "ln(ξ(n)/δ)": math.log(certificates.moment(n) / DELTA)}
-    answer = Answer(f"{bound:.2f}", promise(claim))
-    return Scene([weights, inverse], claim, words, numbers, answer)
+    return Scene([weights, inverse], claim, words, numbers, Answer(f"{bound:.2f}", promise(claim)))

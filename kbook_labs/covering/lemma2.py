@@ -1,7 +1,5 @@
 """The lab of Lemmas 2 and B."""
 
-import functools
-
 import numpy as np
 
 from kbook.covers import lemma2, lemma_b
@@ -13,7 +11,6 @@ GAUSSIANS, CONSTANT, OPPOSED = "wide and narrow Gaussian", "constant and zero", 
 PAPER, BEST = "the paper's: same w", "the best: Lemma B"
 
 
-@functools.lru_cache(4)
 def _kernels(pair: str, gap: float, n: int, seed: int) -> tuple[Array, Array]:
     if pair == GAUSSIANS:
         x = np.random.default_rng(seed).uniform(-1, 1, n)

@@ -25,25 +25,13 @@ TICKS = {0: "0", 0.5: "0.5", 1: "1"}
 PREDICTIONS = Axis("f(x₁)", -0.45, 1.6, ticks=TICKS), Axis("f(x₂)", -0.45, 1.6, ticks=TICKS)
 
 
-@functools.lru_cache(1024)
-def _trip(spent: float, split: float, angle: int) -> Claim:
-    w = unit(angle)
-    return theorem1(GRAMS, WEIGHTS, w, spent, split=split)
-
-
-@functools.lru_cache(128)
-def _root(weights: tuple[float, ...]) -> Array:
-    return root(np.tensordot(weights, GRAMS, axes=1))
-
-
-@functools.lru_cache(128)
-def _simplex(m: int, weights_tilde: tuple[float, ...]) -> Plot:
+def _simplex(m: int, weights_tilde: Array) -> Plot:
     K, K_tilde = WEIGHTS @ CORNERS, weights_tilde @ CORNERS
     zoom = max(1.0, m / STEPS_IN_VIEW)
     half = 0.56 / zoom
     centre = K + (np.array([0.5, 0.43]) - K) / zoom**2
     offsets = np.mgrid[-20:21, -20:21].reshape(2, -1).T
-    parts = np.rint(m * np.array(weights_tilde)) + np.c_[offsets, -offsets.sum(axis=1)]
+    parts = np.rint(m * weights_tilde) + np.c_[offsets, -offsets.sum(axis=1)]
     dots: Array = parts[parts.min(axis=1) >= 0] / m @ CORNERS
     dots = dots[np.abs(dots - centre).max(axis=1) < half]
 
@@ -62,7 +50,7 @@ def _simplex(m: int, weights_tilde: tuple[float, ...]) -> Plot:
 
 
 def _predictions(result: Claim) -> Plot:
-    root_tilde = _root(tuple(result.weights_tilde))
+    root_tilde = root(np.tensordot(result.weights_tilde, GRAMS, axes=1))
     f, f_tilde, centre = result.first.f, result.first.f_tilde, result.second.f_tilde
     path, legs = result.second.path @ root_tilde, np.c_[f, f_tilde, centre]
     plot = Plot("2. Walk towards its predictor", *PREDICTIONS, equal=True)
@@ -79,7 +67,7 @@ def _predictions(result: Claim) -> Plot:
 @functools.lru_cache(32)
 def _counts(spent: float) -> Array:
     """For each share, the logarithms of the two factors of (19). They do not depend on w."""
-    results = [_trip(spent, share, 70) for share in SHARES]
+    results = [theorem1(GRAMS, WEIGHTS, unit(70), spent, split=share) for share in SHARES]
     return np.transpose([(r.log_kernels, r.log_predictors) for r in results])
 
 
@@ -94,7 +82,7 @@ def _counts(spent: float) -> Array:
 @case("Spend more than ε", Verdict.BROKEN, budget=TWICE, eps=0.35, split=0.3)
 def two_legs(eps: float, split: float, angle: int, budget: str) -> Scene:
     spent = eps if budget == ONCE else 2 * eps
-    result = _trip(spent, split, angle)
+    result = theorem1(GRAMS, WEIGHTS, unit(angle), spent, split=split)
     if spent > eps:
         result = replace(result, right=eps, broken="Rounding and the walk may use more than ε.")
     first, second = result.legs
@@ -117,5 +105,5 @@ def two_legs(eps: float, split: float, angle: int, budget: str) -> Scene:
     )
     parts = f"{result.log_kernels:.1f} for the kernels + {result.log_predictors:.1f} for the walks."
     answer = Answer(f"ln N = {total:.0f}", f"for its N centres: {parts}")
-    panels = [_simplex(result.m, tuple(result.weights_tilde)), _predictions(result), count]
+    panels = [_simplex(result.m, result.weights_tilde), _predictions(result), count]
     return Scene(panels, result, words, answer=answer)

@@ -1,6 +1,5 @@
 """The labs of Lemmas 7 to 11, and of Proposition 5.2."""
 
-import functools
 import itertools
 import math
 
@@ -8,16 +7,8 @@ import numpy as np
 
 from kbook import Claim
 from kbook.kernels import Gaussian, grams
-from kbook.shattering import (
-    lemma7,
-    lemma8,
-    lemma9,
-    lemma10,
-    lemma11_count,
-    log_warren,
-    patterns,
-    witness,
-)
+from kbook.shattering import lemma7, lemma8, lemma9, lemma10, lemma11_count, log_warren, witness
+from kbook.shattering.definition import patterns
 from kbook.shattering.exact import cells, exact
 from kbook.shattering.lemmas import shattering_claim
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, lab, pretty, slider
@@ -91,7 +82,6 @@ FOURTH = {"none": (), "wants +": (1,), "wants −": (-1,)}
 TRIPLES = {" ".join(signs(b).split()): b for b in itertools.product((1, -1), repeat=3)}
 
 
-@functools.cache
 def _level_sets(m: int) -> tuple[Claim, dict[tuple[int, ...], Array]]:
     """Lemma 9 on the first m pairs, and for each pattern an ellipse that shows it clearly."""
     Z, t = DIFFERENCES[:m], LEVELS[:m]

@@ -1,7 +1,5 @@
 """The lab of the families (1)-(3): a member, its Gram matrix and the classifier it learns."""
 
-import functools
-
 import numpy as np
 
 from kbook import families, learn, predictors
@@ -25,7 +23,6 @@ def stripes(n: int, seed: int) -> tuple[Array, Array]:
     return np.c_[across - 0.25 * up, up], np.where(np.abs(across) < 0.7, 1.0, -1.0)
 
 
-@functools.lru_cache(4)
 def cone(seed: int) -> tuple[Array, Array]:
     """The outline of the weights (a, b) at which the mixture is semidefinite on the sample.
 

@@ -7,7 +7,7 @@ import numpy as np
 from kbook import learn
 from kbook.kernels import Gaussian, grams
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, pretty, slider
-from kbook_labs.drawing import Axis, Plot
+from kbook_labs.drawing import Axis, Plot, box
 
 BOTH, FIRST = "both coordinates", "the first alone"
 ONE_EACH = (Gaussian(1.5, columns=[0]), Gaussian(1.5, columns=[1]))
@@ -18,7 +18,6 @@ def _mix(stack: Array, weight: float) -> Array:
     return weight * stack[0] + (1 - weight) * stack[1]
 
 
-@functools.lru_cache(4)
 def _plane(labels: str, seed: int) -> tuple[Array, Array]:
     X = np.random.default_rng(seed).uniform(-1, 1, (30, 2))
     score = X @ ([1, 0.8] if labels == BOTH else [1, 0])
@@ -136,16 +135,13 @@ def negative_weights(weight: float, unlabelled: int, labels: str) -> Scene:
     y, new = LABELS[labels], UNLABELLED[:unlabelled]
     low, high = legal_weights(*grams(NARROW_AND_WIDE, np.r_[LABELLED, new]))
     legal, fit = low <= weight <= high, _on_the_line(weight, labels)
-    top = 4.0
-
-    def strip(a: float, b: float) -> tuple[list[float], list[float]]:
-        return [a, b, b, a], [0, 0, top, top]
-
     weights = Plot("λ narrow + (1 − λ) wide")
     weights.x_axis("weight λ", -0.9, 2.9)
-    weights.y_axis("objective", 2, top)
-    weights.polygon(*strip(low, high), "kernel", "legal on all the points", "dashed", opacity=0.08)
-    weights.polygon(*strip(0, 1), "kernel", "convex", width=0, opacity=0.2)
+    weights.y_axis("objective", 2, 4)
+    weights.polygon(
+        *box(low, high, 0, 4), "kernel", "legal on all the points", "dashed", opacity=0.08
+    )
+    weights.polygon(*box(0, 1, 0, 4), "kernel", "convex", width=0, opacity=0.2)
     weights.line(SIGNED, [_on_the_line(w, labels).objective for w in SIGNED], "measured", "J(λ)")
     weights.points(weight, fit.objective, "predictor" if legal else "broken", "", "diamond", 6)
     weights.handle(weight, fit.objective, "predictor", "the weight λ", lambda x, y: {"weight": x})

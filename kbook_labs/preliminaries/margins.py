@@ -69,5 +69,4 @@ def margins(kernel: str, n: int, gamma: float, seed: int = 0) -> Scene:
     )
     numbers = {"mean shortfall from the margin": hinge(f, y, gamma)}
     meaning = f"is the gap: a test error of {wrong:.3f}, less a margin error of {short:.3f}."
-    answer = Answer(round(wrong - short, 3), meaning)
-    return Scene([plane, shares], claim, words, numbers, answer)
+    return Scene([plane, shares], claim, words, numbers, Answer(round(wrong - short, 3), meaning))

@@ -4,7 +4,7 @@ import numpy as np
 
 from kbook.shattering import lemma7
 from kbook_labs import Answer, Array, Scene, Verdict, case, choice, compare, lab, slider
-from kbook_labs.drawing import Plot, Role, above, across, joined, signs, xy
+from kbook_labs.drawing import Plot, Role, above, across, box, joined, signs, xy
 from kbook_labs.pseudodimension import _triangle as triangle
 
 ABOVE, BELOW, LEFT_OUT = "above (+)", "below (−)", "left out"
@@ -21,10 +21,7 @@ def _region(pattern: tuple[int, ...], thresholds: list[float]) -> Array:
 
 
 def _values_panel(pattern: tuple[int, ...], t: list[float], weights: Array | None) -> Plot:
-    wanted = (
-        [(i - 0.3, t[i]), (i + 0.3, t[i]), (i + 0.3, sign > 0), (i - 0.3, sign > 0)]
-        for i, sign in enumerate(pattern)
-    )
+    wanted = (np.c_[box(i - 0.3, i + 0.3, t[i], sign > 0)] for i, sign in enumerate(pattern))
     bars = ([(i - 0.4, t[i]), (i + 0.4, t[i])] for i in range(len(t)))
     role: Role = "broken" if weights is None else "kernel"
     plot = Plot("No kernel does this" if weights is None else "The kernel on each pair")

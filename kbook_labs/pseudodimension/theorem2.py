@@ -17,12 +17,6 @@ GAPS = Axis("gap", 1e-6, 1e6, log=True)
 MARGINS = Axis("margin γ", 1e-4, 1.3, log=True)
 
 
-@functools.lru_cache(256)
-def _informative_from(d: int, gamma: float) -> int:
-    return sample_size(theorem2, 1, d=d, gamma=gamma)
-
-
-@functools.lru_cache(256)
 def _curves(d: int, gamma: float) -> Plot:
     """The bound, and what it would be with one term alone, over the theorem's domain."""
     start = max(sample_size(theorem2, 1e100, d=d, gamma=gamma), SIZES.low)
@@ -44,7 +38,7 @@ def _curves(d: int, gamma: float) -> Plot:
 @functools.lru_cache(64)
 def _regions(d: int) -> Plot:
     gamma = np.geomspace(MARGINS.low, 1, 13)
-    frontier = [_informative_from(d, g) for g in gamma]
+    frontier = [sample_size(theorem2, 1, d=d, gamma=g) for g in gamma]
     edge = 8 / (math.e * np.array([SIZES.low, 8 / (math.e * MARGINS.low)]))
     x, y = [SIZES.low, 8 / (math.e * MARGINS.low), SIZES.low], [*edge, MARGINS.low]
     right = 10 * SIZES.high
@@ -71,7 +65,7 @@ def additive_bound(d: int, gamma: float, n: int) -> Scene:
     right = "the printed formula" if formula.outside else "Theorem 2", formula.value
     outside = formula.outside and "The theorem needs more examples at this margin and dimension."
     claim = compare(("a memoriser's real gap", gap), right, outside=outside, trivial=1)
-    curves, regions = _curves(d, gamma).copy(), _regions(d).copy()
+    curves, regions = _curves(d, gamma), _regions(d).copy()
     if formula.value > 0:
         curves.points(n, formula.value, "broken" if formula.outside else "bound", size=5)
     regions.points(n, gamma, "measured", size=5)
@@ -94,6 +88,6 @@ def additive_bound(d: int, gamma: float, n: int) -> Scene:
         answer = Answer(formula.value, f"is the largest gap allowed with {pretty(n)} examples.")
         description = (
             f"The kernel term is {pretty(share, 2)}% of the sum under the root. The bound stays "
-            f"below 1 from n = {pretty(_informative_from(d, gamma))} on."
+            f"below 1 from n = {pretty(sample_size(theorem2, 1, d=d, gamma=gamma))} on."
         )
     return Scene([curves, regions], claim, description, numbers, answer)

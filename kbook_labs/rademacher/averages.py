@@ -47,7 +47,6 @@ def moments(cells: int, r: int) -> Scene:
     return Scene([law, growth], claim, words, answer=Answer(f"{claim.left:.2f}", meaning))
 
 
-@lru_cache(4)
 def _base(kind: str, seed: int) -> Array:
     x = np.random.default_rng([seed, 1]).standard_normal((SIZES[-1], POINTS, 1))
     z = x.transpose(0, 2, 1)

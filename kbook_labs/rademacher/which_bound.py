@@ -46,7 +46,6 @@ def _weights(fine: Array, coarse: Array) -> Array:
     return np.array([np.interp(np.log(fine), np.log(coarse), row) for row in np.eye(len(coarse))])
 
 
-@lru_cache(16)
 def _surface(name: str, n: float) -> Array:
     """The logarithm of a bound, a row a k and a column a ratio, interpolated to the fine grid."""
     values = [[BOUNDS[name][0](n, k, 1 / ratio) for ratio in RATIOS.tolist()] for k in KS.tolist()]
@@ -100,7 +99,6 @@ def _regions(family: str, n: float) -> tuple[Mark, ...]:
     return (*areas, *labels)
 
 
-@lru_cache(1024)
 def _curve(name: str, n: float, ratio: float) -> Line:
     bound, role, dash = BOUNDS[name]
     values = [bound(n, k, 1 / ratio) for k in KS.tolist()]

@@ -16,7 +16,6 @@ INTACT, FLIPPED = "intact", "one bit flipped"
 ROW = 16
 
 
-@functools.lru_cache(2)
 def _message(n: int, eps: float) -> tuple[Array, Array, Claim]:
     kernel, x = Gaussian(), np.linspace(-4, 4, n)
     centres, coef = np.array([-2.6, -0.4, 1.3, 2.9]), np.array([0.7, -1.0, 0.9, -0.5])

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,6 +16,8 @@ PREDICTORS = ("off: Theorem 1", "on: Lemma A")
 KERNELS = ("off: Lemma 2", "on: Lemma B")
 SPLIT = ("off: half and half", "on: a tenth to kernels")
 DIMENSION = ("off: Lemma 11", "on: no logarithm")
+ALL_OFF = {"predictors": PREDICTORS[0], "kernels": KERNELS[0]}
+ALL_OFF |= {"split": SPLIT[0], "dimension": DIMENSION[0]}
 NAMES = ("Lemma A", "Lemma B", "uneven split", "no logarithm")
 
 Switches = tuple[bool, ...]
@@ -27,17 +30,15 @@ def _arguments(on: Switches, size: int) -> tuple[float, float]:
     return known.counted if on[3] else known.lemma11, 0.1 if on[2] else 0.5
 
 
-def _bound(n: float, on: Switches, gamma: float, size: int) -> float:
+def _bound(on: Switches, gamma: float, size: int) -> Callable[[float], float]:
+    """The bound with these repairs, as a function of n."""
     d, share = _arguments(on, size)
-    return bounds.repaired(n, d, gamma, lemma_a=on[0], lemma_b=on[1], share=share)
+    return lambda n: bounds.repaired(n, d, gamma, lemma_a=on[0], lemma_b=on[1], share=share)
 
 
 @functools.lru_cache(32)
 def _needed(on: Switches, gamma: float, size: int) -> int:
-    d, share = _arguments(on, size)
-    return bounds.sample_size(
-        bounds.repaired, 1, d=d, gamma=gamma, lemma_a=on[0], lemma_b=on[1], share=share
-    )
+    return bounds.sample_size(_bound(on, gamma, size), 1)
 
 
 def assembled(n: float, d: float, gamma: float, *, lemma_b: bool, share: float) -> float:
@@ -57,14 +58,7 @@ def assembled(n: float, d: float, gamma: float, *, lemma_b: bool, share: float) 
 @choice("change of kernel", KERNELS, kernels=KERNELS[1])
 @choice("split of radius", SPLIT, split=SPLIT[1])
 @choice("pseudodimension", DIMENSION, dimension=DIMENSION[1])
-@case(
-    "Theorem 2 as it was",
-    Verdict.HOLDS,
-    predictors=PREDICTORS[0],
-    kernels=KERNELS[0],
-    split=SPLIT[0],
-    dimension=DIMENSION[0],
-)
+@case("Theorem 2 as it was", Verdict.HOLDS, **ALL_OFF)
 @case("All but Lemma A", Verdict.HOLDS, predictors=PREDICTORS[0])
 @case("The split backfires", Verdict.TIGHT, size=10_000)
 def repairs(
@@ -88,7 +82,7 @@ def repairs(
     curves.x_axis("n", 1e3, 1e10, log=True)
     curves.y_axis("bound", 1e-3, 1e3, log=True)
     curves.rule("y", 1, "muted", "vacuous above", "dotted")
-    plain, repaired = ([_bound(m, used, gamma, size) for m in grid] for used in (NONE, on))
+    plain, repaired = ([_bound(used, gamma, size)(m) for m in grid] for used in (NONE, on))
     curves.line(grid, plain, "measured", "Theorem 2", "dashed")
     curves.line(grid, repaired, "bound", "with these repairs")
     curves.points([paper, n], [1, 1], "measured", size=3)
@@ -96,7 +90,7 @@ def repairs(
     # The formula must be at least what Proposition 2.1 gives for the net of its proof.
     d, share = _arguments(on, size)
     left = "what the proof's net gives", assembled(n, d, gamma, lemma_b=on[1], share=share)
-    right = "the bound (8.6) there", _bound(n, on, gamma, size)
+    right = "the bound (8.6) there", _bound(on, gamma, size)(n)
     claim = compare(left, right, tolerance=1e-4)
     words = (
         f"For Gaussians of rank one on {size:,} coordinates, Theorem 2 falls below 1 at "

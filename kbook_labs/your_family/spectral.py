@@ -64,7 +64,6 @@ def lipschitz_grid(eps: float, omega: float, inputs: str) -> Scene:
     return Scene([box, curves], claim, words, answer=answer)
 
 
-@functools.lru_cache(128)
 def _coin_gap(n: int, highest: float, seed: int) -> float:
     """The most by which n coin flips understate the ramp loss of a wave, among 480 waves."""
     shares = counter(seed).multinomial(n, [0.5 / len(SITES)] * (2 * len(SITES))) / n

@@ -103,4 +103,4 @@ def test_the_package_is_offered_and_launch_links_and_the_pdf_come_and_go(build, 
     assert held["requirements.txt"].decode() == f"./{package}[lab]\n"
     assert held[package] == (site / package).read_bytes()
     with ZipFile(folder / package) as zipped:
-        assert {"kbook/display/still.py", "kbook_labs/price/mask.py"} <= set(zipped.namelist())
+        assert {"kbook/display/still.py", "kbook_labs/price/labs.py"} <= set(zipped.namelist())
