@@ -1,4 +1,4 @@
-"""Find the labs and the checks, which stand in the chapters' folders."""
+"""Find the labs and the checks, wherever they stand in this package."""
 
 import functools
 import pkgutil
@@ -10,9 +10,9 @@ from kbook.controls import Lab
 
 
 def modules() -> list[ModuleType]:
-    """Import every module of every chapter."""
+    """Import every module but the widget's, which needs Jupyter."""
     found = pkgutil.walk_packages(kbook_labs.__path__, "kbook_labs.")
-    return [import_module(module.name) for module in found if module.name.count(".") > 1]
+    return [import_module(module.name) for module in found if module.name != "kbook_labs.widgets"]
 
 
 @functools.cache

@@ -5,11 +5,14 @@ The site is served under a sub-path.
 
 import json
 import re
+from itertools import takewhile
 
 import nbformat
 from playwright.sync_api import expect
 
-from _ext.driving.cells import find, output, press, run, stale, unfold, wait, write
+from _ext import contents
+from _ext.cache import ROOT
+from _ext.driving.cells import find, output, press, run, stale, store, unfold, wait, write
 from _ext.site.assets import NPM
 from kbook import covers, datasets, learn
 from kbook.kernels import Gaussian
@@ -121,7 +124,10 @@ def test_a_file_from_disk_gets_its_certificate_by_touch_and_never_leaves(visit, 
     with visit("chapters/10-certificates.html", base=base, **phone) as page:
         requests = []
         page.context.on("request", lambda request: requests.append(request))
-        cell = find(page, "datasets.load(")
+        cell, writer = find(page, "datasets.load("), find(page, "folder = Path(")
+        _, *codes = [code for code, _ in contents.cells(ROOT / "chapters/10-certificates.md")]
+        above = takewhile(lambda code: "folder = Path(" not in code, codes)
+        store(page, [(code, "pass") for code in above])  # they are slow, and run in another test
         source = cell.locator("pre").first.text_content()
         cell.get_by_role("button", name="Edit").tap()
         write(cell, re.sub(r"load\([^,]+", f'load("{file.name}"', source))
@@ -142,7 +148,6 @@ def test_a_file_from_disk_gets_its_certificate_by_touch_and_never_leaves(visit, 
         assert wait(cell) == "done"
         assert f"{learn.certify(table, seed=0).bound:.3f}"[:-1] in output(cell)
 
-        writer = find(page, "folder = Path(")
         code = writer.locator("pre").first.text_content()
         write(writer, re.sub("pears = .*", f'pears = Path("{file.name}")', code))
         write(cell, "print(len(pears.read_bytes()))")
@@ -178,12 +183,13 @@ def test_edits_of_format_1_find_their_cells_in_a_new_edition_or_are_shown(visit,
             expect(revised.locator("pre").first).to_have_text("print('two')")
             assert "earlier edition" in revised.get_by_role("status").text_content()
             page.reload()
+        edits = page.locator("#your-edits")
         with page.expect_download() as download:
-            page.get_by_role("button", name="Download with my edits").click()
+            edits.get_by_role("button", name="Download with my edits").click()
         notebook = nbformat.read(download.value.path(), as_version=4)
         nbformat.validate(notebook)
         assert sum(cell.source.startswith("print('") for cell in notebook.cells) == 3
-        page.get_by_role("button", name="Reset the page").click()
+        edits.get_by_role("button", name="Reset the page").click()
         left = page.evaluate("Object.keys(localStorage).filter((key) => /^kbook/.test(key))")
         assert sorted(key[-1] for key in left) == ["d", "e"]
 

@@ -9,7 +9,7 @@ UNCOVERED = """(verdict) => {
 
 
 def test_the_verdict_is_in_view_after_a_case_is_pressed(visit):
-    with visit("chapters/3-covering.html") as page:
+    with visit("index.html", labs=["theorem-1"]) as page:
         settle(page)
         lab = page.locator("[data-lab=theorem-1]")
         # First the dock has slid over the headline, and then it is at the foot of the screen.
