@@ -72,7 +72,7 @@ AUDIT = """async (themes) => {
   document.querySelectorAll(drawings).forEach((drawing) => drawing.replaceChildren());
   const uncoloured = themes.length ? [] : document.querySelectorAll("pre");
   for (const code of uncoloured) code.replaceChildren(code.textContent);
-  if (themes.length) await new Promise((resolve) => setTimeout(resolve, 400));  // colours settle
+  await new Promise((resolve) => setTimeout(resolve, 400));  // the theme marks what can scroll
   const found = [], colours = ["color-contrast", "link-in-text-block"];
   const rules = Object.fromEntries(colours.map((rule) => [rule, {enabled: false}]));
   for (const [theme, only] of [["light", {rules}], ...themes.map((t) => [t, {runOnly: colours}])]) {
